@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(scmsg VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Message passing for quantum chemistry, in the style of the SC Toolkit")
+
+option(SCMSG_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
+option(SCMSG_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${SCMSG_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+
+if(SCMSG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+add_library(scmsg SHARED)
+add_library(scmsg::scmsg ALIAS scmsg)
+target_compile_features(scmsg PUBLIC cxx_std_20)
+target_include_directories(scmsg PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/scmsg>)
+target_link_libraries(scmsg PUBLIC Threads::Threads PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+
+# Installs the named headers of the calling folder, under the path that users include them by.
+function(scmsg_public_headers)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  install(FILES ${ARGN} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/${folder})
+endfunction()
+
+add_subdirectory(util/ref)
+add_subdirectory(util/class)
+add_subdirectory(util/keyval)
