@@ -1,0 +1,1 @@
+scmsg_public_headers(scexception.h)
