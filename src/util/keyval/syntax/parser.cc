@@ -124,7 +124,7 @@ class Parser {
     if (in_.accept('(')) {
       while (!in_.closes(opening)) definition(node);
     } else if (in_.accept('[')) {
-      Node& list = tree_.assign(node, Node::Array, opening);
+      Node& list = tree_.assign(node, Node::List, opening);
       for (std::size_t i = 0; !in_.closes(opening); ++i) {
         Node& element = tree_.element(list, i, in_.at());
         if (!container(element)) definition(element);
@@ -148,9 +148,6 @@ class Parser {
       tree_.expressions.emplace(&target, std::move(expression.terms));
     } else {
       const std::string_view word = in_.word("a value");
-      if (in_.peek() == '(' && in_.at() == word.data() + word.size()) {
-        in_.fail(at, "a word that holds parentheses needs quotes, as in \"6-31G(d)\"");
-      }
       tree_.assign(node, Node::Literal, at).text = word;
     }
   }
@@ -166,6 +163,7 @@ class Parser {
                    (is_array ? "; add a ']', or write 'name: [ ... ]' for a list of definitions"
                              : "; add a '}'"));
     }
+    in_.refuse_parenthesis_in_word();
     value(tree_.element(array, index, in_.at()));
   }
 
@@ -178,7 +176,7 @@ class Parser {
       do {
         column = &descend(*column, in_.word("a column name or '}'"), at);
       } while (in_.accept(':'));
-      columns.push_back(&tree_.assign(*column, Node::Array, at));
+      columns.push_back(&tree_.assign(*column, Node::List, at));
     }
     if (columns.empty()) in_.fail(header, "a table needs a column; write { a b } = { 1 2 }");
     if (!in_.accept('=')) in_.unexpected("'=' after the table's columns");

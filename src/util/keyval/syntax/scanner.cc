@@ -147,7 +147,14 @@ bool Scanner::closes(const char* opening) {
   return false;
 }
 
+void Scanner::refuse_parenthesis_in_word() const {
+  if (*at_ == '(' && at_ != begin_ && in_word(at_[-1])) {
+    fail(at_, "a word that holds parentheses needs quotes, as in \"6-31G(d)\"");
+  }
+}
+
 void Scanner::unexpected(const std::string& expected) const {
+  refuse_parenthesis_in_word();
   if (at_end()) {
     const char* last = at_;  // rest on the last line that has text, not on an empty one after it
     while (last != begin_ && is_space(last[-1])) --last;

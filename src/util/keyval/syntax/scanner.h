@@ -36,6 +36,8 @@ class Scanner {
   /// or another kind of bracket closes.
   bool closes(const char* opening);
 
+  /// Throws if the next token is a '(' that touches the word before it, as in 6-31G(d).
+  void refuse_parenthesis_in_word() const;
   /// Throws an error for the next token: what is wrong with it, or else what was expected.
   [[noreturn]] void unexpected(const std::string& expected) const;
   [[noreturn]] void fail(const char* where, const std::string& cause) const;

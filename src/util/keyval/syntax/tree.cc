@@ -81,6 +81,7 @@ Node& Tree::element(Node& parent, std::size_t index, const char* at) {
 }
 
 Node& Tree::assign(Node& node, Node::Kind kind, const char* at) {
+  if (kind == Node::List && node.kind == Node::List) return node;
   Node* target = &node;
   if (node.kind != Node::Unset) {
     target = &add(*node.parent, at);

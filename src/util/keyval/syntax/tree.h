@@ -33,7 +33,8 @@ struct Term {
 
 /// A key. It may have a value, a class and children all at once.
 struct Node {
-  enum Kind : std::uint8_t { Unset, Literal, Expression, Reference, Array };
+  /// An Array is `= [...]`. A List is `: [...]` or a table's column.
+  enum Kind : std::uint8_t { Unset, Literal, Expression, Reference, Array, List };
 
   /// What leaves, which are most nodes, do without.
   struct Branch {
@@ -55,6 +56,7 @@ struct Node {
   mutable bool seen = false;
 
   bool has_text() const { return kind == Literal || kind == Expression; }
+  bool is_sequence() const { return kind == Array || kind == List; }
   std::string_view classname() const { return branch ? branch->classname : std::string_view(); }
   std::string name() const { return word.empty() ? std::to_string(index) : std::string(word); }
   std::string path() const;
@@ -75,6 +77,7 @@ class Tree {
   Node& element(Node& parent, std::size_t index, const char* at);
   /// Gives `node` a value of some kind, and returns the node to fill in. If it has a value
   /// already, that is a stand-in outside the tree, and the pair is noted as a duplicate.
+  /// Only a List reopens, as a group does: basis sets that MPQC ships are read that way.
   Node& assign(Node& node, Node::Kind kind, const char* at);
 
   /// The outermost nodes that were never read.

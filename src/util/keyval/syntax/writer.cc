@@ -14,7 +14,7 @@ bool is_value(const Node& node) {
   if (!node.branch) return true;
   if (!node.branch->named.empty()) return false;
   return std::ranges::all_of(node.branch->elements, [&](const Node* element) {
-    return node.kind == Node::Array && element->classname().empty() && is_value(*element);
+    return node.is_sequence() && element->classname().empty() && is_value(*element);
   });
 }
 
@@ -55,7 +55,7 @@ void write_definition(const Node& node, std::ostream& out) {
   };
 
   const bool complete = is_value(node);
-  if (complete || (node.kind != Node::Unset && node.kind != Node::Array)) {
+  if (complete || (node.kind != Node::Unset && !node.is_sequence())) {
     write_head();
     write_value(node, out << " = ");
     out << '\n';
