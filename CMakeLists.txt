@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
+find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${SCMSG_WERROR}>:-Werror>)

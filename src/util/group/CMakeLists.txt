@@ -1,0 +1,62 @@
+target_sources(scmsg PRIVATE
+  channel/shared_channel.cc
+  channel/shared_heap.cc
+  channel/shared_segment.cc
+  channel/transport_channel.cc
+  component/schedule_cache.cc
+  reduction/folder.cc
+  reduction/kernels.cc
+  runtime/arguments.cc
+  runtime/call_record.cc
+  runtime/default_group.cc
+  runtime/group_core.cc
+  runtime/group_setup.cc
+  runtime/message.cc
+  runtime/point_to_point.cc
+  runtime/supervisor.cc
+  schedule/compile.cc
+  schedule/executor.cc
+  schedule/pattern_rules.cc
+  schedule/proof.cc
+  schedule/rendezvous.cc
+  schedule/terms.cc
+  topology/autotopology.cc
+  topology/direct.cc
+  topology/exchanges.cc
+  topology/hcube.cc
+  topology/ring.cc
+  topology/stand_in.cc
+  topology/topology.cc
+  topology/walks.cc
+  transport/messmpi.cc
+  transport/messproc.cc
+  transport/messthread.cc
+  transport/mpi_library.cc
+  transport/thread_hub.cc)
+
+file(GLOB headers CONFIGURE_DEPENDS *.h)
+scmsg_public_headers(${headers})
+
+# Builds the reduction loops for one instruction set. Results must not depend on which: so no
+# fused multiply-add, which the compiler's own vectoriser would bring back in complex products.
+function(scmsg_kernels name vector_bytes)
+  add_library(scmsg_${name} OBJECT reduction/kernel_loops.cc)
+  set_target_properties(scmsg_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(scmsg_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(scmsg_${name} PRIVATE Boost::headers)
+  target_compile_definitions(scmsg_${name} PRIVATE
+    SCMSG_KERNEL_TABLE=${name}_kernels SCMSG_VECTOR_BYTES=${vector_bytes})
+  target_compile_options(scmsg_${name} PRIVATE
+    -ffp-contract=off -fno-fast-math -fno-tree-vectorize -fno-tree-slp-vectorize ${ARGN})
+  target_sources(scmsg PRIVATE $<TARGET_OBJECTS:scmsg_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Processors without PREFETCHW run it as a no-op.
+  target_compile_options(scmsg PRIVATE -mprfchw)
+  scmsg_kernels(baseline 16 -mprfchw)
+  scmsg_kernels(avx2 32 -mprfchw -mavx2)
+  scmsg_kernels(avx512 64 -mprfchw -mavx512bw -mavx512dq -mavx512vl)
+else()
+  scmsg_kernels(baseline 16)
+endif()

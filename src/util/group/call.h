@@ -1,0 +1,134 @@
+// A collective call with its types erased: what the templates of MessageGrp hand to a component.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sc {
+
+/// A number of elements. Signed, so that a negative count is caught rather than wrapped.
+using Count = std::int64_t;
+
+enum class Collective : std::uint8_t {
+  barrier,
+  broadcast,
+  reduce,
+  allreduce,
+  scan,
+  gather,
+  scatter,
+  allgather,
+  reduce_scatter,
+  alltoall
+};
+inline constexpr int ncollective = static_cast<int>(Collective::alltoall) + 1;
+
+enum class Operation : std::uint8_t {
+  none,
+  sum,
+  product,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  user
+};
+inline constexpr int noperation = static_cast<int>(Operation::user) + 1;
+
+/// What an element is, by representation. `opaque` is any other trivially copyable type.
+enum class Element : std::uint8_t {
+  opaque,
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  long_double,
+  complex_float32,
+  complex_float64,
+  complex_long_double
+};
+inline constexpr int nelement = static_cast<int>(Element::complex_long_double) + 1;
+
+template <class T>
+constexpr Element element_of() {
+  constexpr auto after = [](Element first, int steps) {
+    return static_cast<Element>(static_cast<int>(first) + steps);
+  };
+  if constexpr (std::is_same_v<T, bool>) {
+    return Element::boolean;
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    return after(std::is_signed_v<T> ? Element::int8 : Element::uint8,
+                 sizeof(T) == 8 ? 3 : sizeof(T) / 2);
+  } else {
+    return std::is_same_v<T, float>                       ? Element::float32
+           : std::is_same_v<T, double>                    ? Element::float64
+           : std::is_same_v<T, long double>               ? Element::long_double
+           : std::is_same_v<T, std::complex<float>>       ? Element::complex_float32
+           : std::is_same_v<T, std::complex<double>>      ? Element::complex_float64
+           : std::is_same_v<T, std::complex<long double>> ? Element::complex_long_double
+                                                          : Element::opaque;
+  }
+}
+
+/// Writes `left` combined with `right`, element by element, to `out` and, unless it is null, to
+/// `also`. Either result may be the very same memory as an operand. No alignment is promised.
+using Combine = void (*)(const std::byte* left, const std::byte* right, std::byte* out,
+                         std::byte* also, std::size_t nbyte, void* context);
+
+struct Call {
+  Collective collective = Collective::barrier;
+  Element element = Element::opaque;
+  Operation operation = Operation::none;
+  int root = 0;
+  /// Elements in the vector or, where the collective is `per_rank`, in one rank's part.
+  Count count = 0;
+  std::size_t element_size = 1;
+  const void* input = nullptr;
+  void* output = nullptr;
+  /// Set for Operation::user only.
+  Combine combine = nullptr;
+  void* context = nullptr;
+
+  std::size_t nbyte() const { return static_cast<std::size_t>(count) * element_size; }
+};
+
+/// How much of the data a rank's input or output buffer holds.
+enum class Holds : std::uint8_t { all, all_at_root, own_part };
+
+struct CollectiveTraits {
+  const char* name;
+  bool rooted;
+  bool combines;
+  /// Block `r` is rank `r`'s part. Otherwise the blocks are any even cut of one vector.
+  bool per_rank;
+  Holds input;
+  Holds output;
+};
+
+inline constexpr CollectiveTraits collective_traits[ncollective] = {
+    {"barrier", false, true, false, Holds::all, Holds::all},
+    {"broadcast", true, false, false, Holds::all_at_root, Holds::all},
+    {"reduce", true, true, false, Holds::all, Holds::all_at_root},
+    {"allreduce", false, true, false, Holds::all, Holds::all},
+    {"scan", false, true, false, Holds::all, Holds::all},
+    {"gather", true, false, true, Holds::own_part, Holds::all_at_root},
+    {"scatter", true, false, true, Holds::all_at_root, Holds::own_part},
+    {"allgather", false, false, true, Holds::own_part, Holds::all},
+    {"reduce_scatter", false, true, true, Holds::all, Holds::own_part},
+    {"alltoall", false, false, true, Holds::all, Holds::all}};
+
+constexpr const CollectiveTraits& traits(Collective collective) {
+  return collective_traits[static_cast<int>(collective)];
+}
+
+}  // namespace sc

@@ -1,0 +1,72 @@
+// What the channels and their users say to each other about a message, and how big one may be.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+
+namespace sc::detail {
+
+inline constexpr std::size_t line_bytes = 64;
+
+constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
+  return (n + unit - 1) / unit * unit;
+}
+
+/// Every message carries a stamp of this many bits, which the channels do not interpret.
+inline constexpr int stamp_bits = 52;
+
+/// A message is a run of equal pieces, of which the last may be short. Piece `i` lies at
+/// `data + i * pitch`.
+struct Region {
+  std::byte* data;
+  std::size_t pitch;
+};
+
+struct Parcel {
+  std::uint64_t stamp;
+  std::size_t nbyte;
+  std::size_t piece;
+  /// Where the value will stand until `settle` has passed `time`, so that it can be lent instead
+  /// of staged. Null if there is no such place.
+  Region home;
+  /// Never falls from one parcel to the next while any loan is out.
+  std::uint64_t time;
+  /// How many peers get this same value; all are reserved before any is posted.
+  int fanout;
+  /// As in Port.
+  bool replies;
+  bool writable;
+};
+
+/// The memory of one stream of messages.
+struct LaneSizes {
+  /// The most that a rank may send, or receive, before it needs a peer to do anything.
+  std::size_t step_bytes;
+  /// Two steps with their padding, and what the wrap-around can waste.
+  std::size_t staging_bytes;
+  /// Divided among the peers on the node.
+  std::size_t shuttle_bytes;
+};
+inline constexpr LaneSizes collective_lane{256 << 10, 832 << 10, 512 << 10};
+inline constexpr LaneSizes point_to_point_lane{64 << 10, 256 << 10, 128 << 10};
+
+/// Line-aligned memory that is not initialised, so that pages never used are never resident.
+class RawMemory {
+ public:
+  explicit RawMemory(std::size_t nbyte)
+      : data_(static_cast<std::byte*>(::operator new(nbyte, alignment))) {}
+  std::byte* data() const { return data_.get(); }
+  /// Leaves the memory allocated for good, for a reader that cannot be stopped.
+  void abandon() { static_cast<void>(data_.release()); }  // NOLINT(bugprone-unused-return-value)
+
+ private:
+  static constexpr std::align_val_t alignment{line_bytes};
+  struct Free {
+    void operator()(std::byte* data) const { ::operator delete(data, alignment); }
+  };
+  std::unique_ptr<std::byte, Free> data_;
+};
+
+}  // namespace sc::detail

@@ -1,0 +1,51 @@
+// One rank's part in a collective, as a topology describes it.
+#pragma once
+
+#include <vector>
+
+#include <util/group/blocks.h>
+
+namespace sc {
+
+/// First every send reads its blocks; then the folds run in order. A step ends when all of its
+/// transfers have been met, and it holds at most one message to and one from each peer.
+struct Step {
+  struct Send {
+    int target;
+    BlockSet blocks;
+    Place from;
+  };
+  /// `to` = `operands[0]` combined with `operands[1]`, that with `operands[2]`, and so on.
+  /// With one operand it is a plain receive or a local copy.
+  struct Fold {
+    BlockSet blocks;
+    std::vector<Place> operands;
+    Place to;
+  };
+
+  std::vector<Send> sends;
+  std::vector<Fold> folds;
+  /// What an error calls this step: the iterator's step number, and whether it ran backwards.
+  int number = 0;
+  bool backwards = false;
+
+  bool empty() const { return sends.empty() && folds.empty(); }
+};
+
+struct Pattern {
+  /// How many blocks the data is cut into. The same on all ranks.
+  int nblock = 1;
+  /// The most blocks that any rank stages or receives in a step, or keeps in scratch. The same on
+  /// all ranks. A user's pattern need not set it: its proof measures it.
+  int width = 1;
+  std::vector<Step> steps;
+
+  /// Appends an empty step, numbered by its position.
+  Step& add_step() {
+    steps.emplace_back();
+    steps.back().number = static_cast<int>(steps.size()) - 1;
+    return steps.back();
+  }
+};
+
+}  // namespace sc

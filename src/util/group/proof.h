@@ -1,0 +1,25 @@
+// The schedule checker: runs all ranks of a collective symbolically.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <util/group/topology.h>
+
+namespace sc {
+
+/// Proves that `patterns`, one for each rank, do the collective, in place and out of place:
+/// - no rank waits for ever, even if no send is buffered;
+/// - every block of a result holds each contribution that it should, exactly once;
+/// - all ranks that get a block get it with the same operands in the same order;
+/// - no buffer is written that the caller did not hand over.
+///
+/// Returns the least `width` that the patterns need. Throws TopologyError, naming steps and ranks.
+/// Time and memory grow with the blocks that all ranks hold and move.
+int prove(std::span<const Pattern> patterns, Collective collective, int root);
+
+/// Every rank's pattern, as `topology` gives it where rank `r` runs on node `nodes[r]`.
+std::vector<Pattern> patterns_of_all_ranks(MachineTopology& topology, std::span<const int> nodes,
+                                           const PatternRequest& request);
+
+}  // namespace sc

@@ -1,0 +1,118 @@
+#include <util/group/message.h>
+
+#include <cmath>
+#include <utility>
+
+#include <util/group/autotopology.h>
+#include <util/group/runtime/arguments.h>
+#include <util/group/runtime/group_core.h>
+
+namespace sc {
+namespace {
+
+ClassDesc MessageGrp_cd(
+    typeid(MessageGrp), "MessageGrp", 1, "public DescribedClass",
+    ClassDoc{"A group of ranks that exchange messages and run collectives.",
+             {{"topology", "<AutoTopology>:()", "The MachineTopology that gives the schedules."},
+              {"shared_memory", "yes", "Whether the ranks of a node talk through shared memory."},
+              {"timeout", "0", "Seconds that a wait may last without progress; 0 for no limit."},
+              {"gop_max", "0", "Lowers the bytes that a rank moves in a step; 0 leaves 256 KiB."},
+              {"components", "[]", "CollectiveComponents that may serve calls, by priority."}}});
+ClassDesc CollectiveComponent_cd(typeid(CollectiveComponent), "CollectiveComponent", 1,
+                                 "public DescribedClass",
+                                 ClassDoc{"Serves collective calls, or passes them down.", {}});
+
+}  // namespace
+
+GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
+    : topology(keyval->object<MachineTopology>("topology")),
+      shared_memory(keyval->get("shared_memory", true)),
+      timeout(keyval->get("timeout", 0.0)),
+      gop_max(keyval->get_size("gop_max", 0)) {
+  if (!std::isgreaterequal(timeout, 0.0)) {
+    keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
+  }
+  const std::vector<std::string> listed = keyval->children("components");
+  if (!keyval->classname("components").empty() ||
+      (listed.empty() && !keyval->stringvalue("components").empty())) {
+    keyval->reject("components", "write a list of objects: components: [ <Class>: () ]");
+  }
+  for (const std::string& key : listed) {
+    components.push_back(keyval->object<CollectiveComponent>("components:" + key));
+  }
+}
+
+MessageGrp::MessageGrp(const GroupOptions& options)
+    : topology_(options.topology), options_(options) {
+  if (topology_.null()) topology_ = new AutoTopology;
+}
+
+MessageGrp::MessageGrp(const Ref<KeyVal>& keyval) : MessageGrp(GroupOptions(keyval)) {}
+
+MessageGrp::~MessageGrp() = default;
+
+void MessageGrp::initialize(int me, int n, std::optional<std::int64_t> node) {
+  if (core_) throw ProgrammingError("initialize: this group has been initialized already");
+  if (const auto fault = detail::fault_in_rank("rank", me, n)) {
+    throw ProgrammingError("initialize: " + *fault);
+  }
+  me_ = me;
+  n_ = n;
+  Transport& transport = *this;
+  core_ =
+      std::make_unique<detail::GroupCore>(transport, me, n, node, options_, topology_, on_failure_);
+  placement_ = core_->placement();
+  // A component may wrap this group in a Ref before its creator has.
+  reference();
+  const std::shared_ptr<void> held(nullptr, [this](void*) { dereference(); });
+  core_->open_components(*this, options_.components);
+}
+
+void MessageGrp::initialize_inert(int me, std::shared_ptr<const detail::Placement> placement,
+                                  const char* why_not) {
+  me_ = me;
+  n_ = placement->nproc();
+  placement_ = std::move(placement);
+  why_inert_ = why_not;
+}
+
+inline detail::GroupCore& MessageGrp::core() const {
+  if (!core_) [[unlikely]]
+    throw ProgrammingError(why_inert_);
+  return *core_;
+}
+
+int MessageGrp::node(int rank) const {
+  if (const auto fault = detail::fault_in_rank("rank", rank, n_)) {
+    throw ProgrammingError("node: " + *fault);
+  }
+  return placement_ ? placement_->nodes[rank] : 0;
+}
+
+int MessageGrp::nnode() const { return placement_ ? placement_->nnode : 1; }
+
+bool MessageGrp::shares_memory_with(int rank) const {
+  return node(rank) == node(me_) && core().has_node_memory();
+}
+
+bool MessageGrp::has_failed() const { return core_ && core_->supervisor().has_failed(); }
+
+void MessageGrp::leave(const std::optional<std::string>& cause) noexcept {
+  if (core_) core_->supervisor().leave(cause);
+}
+
+void MessageGrp::collective(const Call& call) { core().collective(call); }
+
+void MessageGrp::send_bytes(int target, const void* data, Count n, std::size_t element_size) {
+  core().send(target, data, n, element_size);
+}
+
+void MessageGrp::recv_bytes(int sender, void* data, Count n, std::size_t element_size) {
+  core().recv(sender, data, n, element_size);
+}
+
+std::shared_ptr<void> MessageGrp::allocate_bytes(Count n, std::size_t element_size) {
+  return core().allocate(n, element_size);
+}
+
+}  // namespace sc

@@ -1,0 +1,85 @@
+// Keeps ranks honest with each other: it stamps calls, and decides when a wait has become a fault.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <util/group/channel/parcel.h>
+#include <util/group/runtime/call_record.h>
+#include <util/group/runtime/rank_status.h>
+
+namespace sc::detail {
+
+class Supervisor {
+ public:
+  /// What a rank is waiting in, and for whom.
+  struct Wait {
+    /// "send" or "recv"; null for the latest collective.
+    const char* activity;
+    int peer;
+    std::chrono::duration<double> length;
+  };
+
+  Supervisor(int me, int nproc, double timeout, std::function<void()> on_failure)
+      : me_(me), nproc_(nproc), timeout_(timeout), on_failure_(std::move(on_failure)) {}
+
+  /// From now on shows this rank's status to the node, and watches the others'. `statuses` pairs
+  /// each rank of the node, in rising order, with its zeroed status.
+  void watch(std::vector<std::pair<int, RankStatus*>> statuses);
+
+  /// Counts a collective call, and returns the stamp for its messages.
+  std::uint64_t enter(const CallRecord& record) {
+    own_->log(++ncall_, record);
+    hash_ = record.mixed_into(hash_);
+    return hash_ >> (64 - stamp_bits);
+  }
+
+  bool has_failed() const { return failure_.has_value(); }
+  void require_usable() const {
+    if (ended_) [[unlikely]]
+      refuse();
+  }
+  /// Ends this rank's part: as a failure if there is a `cause`. Only the first call counts.
+  void leave(const std::optional<std::string>& cause) noexcept;
+
+  /// Why `peer` will send and receive nothing more, if that is so. What it sent before may have
+  /// arrived since the caller last looked.
+  std::optional<std::string> departure_of(int peer) const;
+  /// Throws if the wait is known to be hopeless or has outlasted the timeout.
+  void check(const Wait& wait);
+  [[noreturn]] void throw_departure(const Wait& wait, const std::string& departure);
+  [[noreturn]] void throw_mismatch(int peer) const;
+
+ private:
+  RankStatus* status_of(int rank) const;
+  std::optional<std::string> disagreement_with(int rank, RankStatus& theirs) const;
+  std::string describe(const Wait& wait) const;
+  [[noreturn]] void refuse() const;
+
+  int me_;
+  int nproc_;
+  double timeout_;
+  std::function<void()> on_failure_;
+  std::unique_ptr<RankStatus> unshared_ = std::make_unique<RankStatus>();
+  RankStatus* own_ = unshared_.get();
+  std::vector<std::pair<int, RankStatus*>> statuses_;
+  std::uint64_t ncall_ = 0;
+  std::uint64_t hash_ = 1;
+  bool ended_ = false;
+  std::optional<std::string> failure_;
+  /// A peer's failure that caused this rank's. It is passed on as it is, so that all ranks show it.
+  std::optional<std::string> first_cause_;
+  /// The length of the wait when it was last looked into.
+  std::chrono::duration<double> checked_at_{};
+};
+
+/// In a catch block: the text of the exception.
+std::string describe_current_exception();
+
+}  // namespace sc::detail

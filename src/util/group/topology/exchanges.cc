@@ -1,0 +1,97 @@
+#include <util/group/exchanges.h>
+
+#include <algorithm>
+#include <bit>
+
+#include <util/group/direct.h>
+
+namespace sc {
+namespace {
+
+constexpr BlockSet whole;
+
+/// A running result that lives in the input until the first fold puts it in the output.
+class Accumulator {
+ public:
+  explicit Accumulator(int me) : me_(me) {}
+
+  void send(Step& step, int target) const { step.sends.push_back({target, whole, place_}); }
+  /// The lower rank's value is the left operand.
+  void fold_in(Step& step, int sender) {
+    const Place incoming = Place::peer(sender);
+    replace(step, sender < me_ ? std::vector{incoming, place_} : std::vector{place_, incoming});
+  }
+  void replace(Step& step, std::vector<Place> operands) {
+    step.folds.push_back({whole, std::move(operands), Place::output()});
+    place_ = Place::output();
+  }
+  void finish(Pattern& pattern) {
+    if (place_ == Place::input()) replace(pattern.add_step(), {place_});
+  }
+
+ private:
+  int me_;
+  Place place_ = Place::input();
+};
+
+}  // namespace
+
+Pattern one_shot_allreduce(int nproc, int me) {
+  Pattern pattern{1, std::max(1, nproc - 1), {}};
+  Step& step = pattern.add_step();
+  Step::Fold fold{whole, {}, Place::output()};
+  for (int rank = 0; rank < nproc; ++rank) {
+    fold.operands.push_back(rank == me ? Place::input() : Place::peer(rank));
+    if (rank > 0) step.sends.push_back({(me + rank) % nproc, whole, Place::input()});
+  }
+  step.folds.push_back(std::move(fold));
+  return pattern;
+}
+
+Pattern doubling_allreduce(int nproc, int me) {
+  const int cube = static_cast<int>(std::bit_floor(static_cast<unsigned>(nproc)));
+  Pattern pattern;
+  Accumulator sum(me);
+  if (me >= cube) {
+    sum.send(pattern.add_step(), me - cube);
+    sum.replace(pattern.add_step(), {Place::peer(me - cube)});
+    return pattern;
+  }
+  const bool has_extra = me < nproc - cube;
+  if (has_extra) sum.fold_in(pattern.add_step(), me + cube);
+  for (int distance = 1; distance < cube; distance *= 2) {
+    Step& step = pattern.add_step();
+    sum.send(step, me ^ distance);
+    sum.fold_in(step, me ^ distance);
+  }
+  if (has_extra) sum.send(pattern.add_step(), me + cube);
+  sum.finish(pattern);
+  return pattern;
+}
+
+Pattern doubling_scan(int nproc, int me) {
+  Pattern pattern;
+  Accumulator sum(me);
+  for (long distance = 1; distance < nproc; distance *= 2) {
+    Step& step = pattern.add_step();
+    if (me + distance < nproc) sum.send(step, static_cast<int>(me + distance));
+    if (me >= distance) sum.fold_in(step, static_cast<int>(me - distance));
+  }
+  sum.finish(pattern);
+  return pattern;
+}
+
+Pattern pairwise_alltoall(int nproc, int me) {
+  Pattern pattern{nproc, std::clamp(nproc - 1, 1, direct_wave), {}};
+  for (int round = 0; round < nproc; ++round) {
+    if (round % direct_wave == 0) pattern.add_step();
+    const int partner = (round - me + nproc) % nproc;
+    Step& step = pattern.steps.back();
+    if (partner != me) step.sends.push_back({partner, {partner}, Place::input()});
+    const Place from = partner == me ? Place::input() : Place::peer(partner);
+    step.folds.push_back({{partner}, {from}, Place::output()});
+  }
+  return pattern;
+}
+
+}  // namespace sc

@@ -1,0 +1,42 @@
+#include <util/group/topology/stand_in.h>
+
+#include <mutex>
+
+#include <util/group/message.h>
+#include <util/group/proof.h>
+
+namespace sc {
+namespace {
+
+class StandInGrp : public detail::TransportlessGrp {
+ public:
+  StandInGrp(int me, const std::shared_ptr<const detail::Placement>& placement) {
+    initialize_inert(me, placement,
+                     "a topology must not communicate: its patterns may depend only on the "
+                     "group's size, rank and placement");
+  }
+};
+
+}  // namespace
+
+Pattern detail::pattern_of_rank(MachineTopology& topology,
+                                const std::shared_ptr<const Placement>& placement, int rank,
+                                const PatternRequest& request) {
+  static std::recursive_mutex mutex;
+  std::unique_lock lock(mutex, std::defer_lock);
+  if (topology.needs_proof()) lock.lock();
+  return topology.pattern(new StandInGrp(rank, placement), request);
+}
+
+std::vector<Pattern> patterns_of_all_ranks(MachineTopology& topology, std::span<const int> nodes,
+                                           const PatternRequest& request) {
+  const auto placement = std::make_shared<detail::Placement>(detail::Placement::from_keys(nodes));
+  std::vector<Pattern> patterns;
+  patterns.reserve(nodes.size());
+  for (int rank = 0; rank < placement->nproc(); ++rank) {
+    patterns.push_back(detail::pattern_of_rank(topology, placement, rank, request));
+  }
+  return patterns;
+}
+
+}  // namespace sc

@@ -1,0 +1,87 @@
+#include <util/group/topology.h>
+
+#include <utility>
+
+#include <util/group/direct.h>
+#include <util/group/exchanges.h>
+#include <util/group/message.h>
+#include <util/group/walks.h>
+
+namespace sc {
+namespace {
+
+ClassDesc GlobalMsgIter_cd(typeid(GlobalMsgIter), "GlobalMsgIter", 1, "public DescribedClass",
+                           ClassDoc{"One rank's steps in spreading data over a group.", {}});
+ClassDesc BlockMsgIter_cd(typeid(BlockMsgIter), "BlockMsgIter", 1, "public GlobalMsgIter",
+                          ClassDoc{"Steps that move sets of blocks.", {}});
+ClassDesc MachineTopology_cd(typeid(MachineTopology), "MachineTopology", 1, "public DescribedClass",
+                             ClassDoc{"Says who sends which blocks to whom.", {}});
+
+/// An allgather that knows only trees: each rank's block in turn goes down that rank's tree.
+class TreeAllgatherGMI : public BlockMsgIter {
+ public:
+  TreeAllgatherGMI(MachineTopology& topology, const Ref<MessageGrp>& grp)
+      : BlockMsgIter(grp->n(), grp->me()) {
+    nblock_ = nproc_;
+    for (int owner = 0; owner < nproc_; ++owner) {
+      const Ref<GlobalMsgIter> tree = tree_of(topology, grp, owner);
+      for (const Step& step : broadcast_along(*tree).steps) {
+        Transfers& transfers = steps_.emplace_back();
+        for (const auto& send : step.sends) transfers.sends.push_back({send.target, {owner}});
+        for (const auto& fold : step.folds) {
+          transfers.recvs.push_back({fold.operands[0].rank(), {owner}});
+        }
+      }
+    }
+    n_ = static_cast<int>(steps_.size());
+  }
+
+ private:
+  Transfers fwdtransfers() override { return steps_[i_]; }
+
+  std::vector<Transfers> steps_;
+};
+
+}  // namespace
+
+GlobalMsgIter::Transfers GlobalMsgIter::fwdtransfers() {
+  Transfers transfers;
+  const BlockSet all{0, nblock_};
+  if (fwdsend()) transfers.sends.push_back({fwdsendto(), all});
+  if (fwdrecv()) transfers.recvs.push_back({fwdrecvfrom(), all});
+  return transfers;
+}
+
+GlobalMsgIter::Transfers GlobalMsgIter::transfers() {
+  Transfers transfers = fwdtransfers();
+  if (!fwd_) std::swap(transfers.sends, transfers.recvs);
+  return transfers;
+}
+
+int BlockMsgIter::fwdsend() { return !fwdtransfers().sends.empty(); }
+int BlockMsgIter::fwdsendto() { return fwdsend() ? fwdtransfers().sends[0].peer : -1; }
+int BlockMsgIter::fwdrecv() { return !fwdtransfers().recvs.empty(); }
+int BlockMsgIter::fwdrecvfrom() { return fwdrecv() ? fwdtransfers().recvs[0].peer : -1; }
+
+MachineTopology::MachineTopology(const Ref<KeyVal>&) {}
+
+Pattern MachineTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) {
+  const int nproc = grp->n();
+  const int me = grp->me();
+  const int root = request.root;
+  switch (request.collective) {
+    case Collective::broadcast: return broadcast_along(*tree_of(*this, grp, root));
+    case Collective::reduce: return reduce_along(*tree_of(*this, grp, root));
+    case Collective::barrier:
+    case Collective::allreduce: return allreduce_along(*tree_of(*this, grp, 0));
+    case Collective::allgather: return allgather_along(TreeAllgatherGMI(*this, grp));
+    case Collective::reduce_scatter: return reduce_scatter_along(TreeAllgatherGMI(*this, grp));
+    case Collective::gather: return gather_along(DirectScatterGMI(nproc, me, root));
+    case Collective::scatter: return scatter_along(DirectScatterGMI(nproc, me, root));
+    case Collective::scan: return doubling_scan(nproc, me);
+    case Collective::alltoall: break;
+  }
+  return pairwise_alltoall(nproc, me);
+}
+
+}  // namespace sc

@@ -1,0 +1,39 @@
+// All that a MessageGrp subclass has to supply.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sc {
+
+/// Moves bytes between two different ranks, without ever blocking. Messages from one rank to
+/// another with the same tag arrive in the order sent. Tags are small and not negative, and no
+/// message is longer than 1 MiB. A member that fails throws, and the group fails with it.
+///
+/// Collectives need no buffering. Programs that `send` before the peer is ready to `recv` do: for
+/// them, a send of up to 4 KiB should complete by itself.
+class Transport {
+ public:
+  /// Any value that lets the subclass find a started transfer again.
+  using Request = std::uintptr_t;
+
+  /// `data` stays untouched until `test` has returned true.
+  virtual Request start_send(int target, int tag, const void* data, std::size_t nbyte) = 0;
+  /// The message may be shorter than `nbyte`.
+  virtual Request start_recv(int sender, int tag, void* data, std::size_t nbyte) = 0;
+  /// Advances all transfers, and says whether this one is complete. Once it has said so, or has
+  /// thrown, the request is not used again.
+  virtual bool test(Request request) = 0;
+  /// Gives up a transfer after a failure. A receive must not write to its buffer afterwards.
+  virtual void cancel(Request request) noexcept = 0;
+  /// Called now and then in every long wait, for work that must go on meanwhile.
+  virtual void progress() {}
+
+ protected:
+  Transport() = default;
+  Transport(const Transport&) = default;
+  Transport& operator=(const Transport&) = default;
+  ~Transport() = default;
+};
+
+}  // namespace sc
