@@ -106,11 +106,12 @@ Ref<DescribedClass> AggregateKeyVal::key_object(const std::string& key,
   KeyVal& owner = source_of_class(key);
   const KeyInfo info = owner.key_info(key);
   if (!info.classname.empty()) {
-    if (known_elsewhere(owner, key)) return build(key, keypath::join("", key), wanted);
-    // A true key from behind a prefix means nothing to the other sources.
-    if (!info.truekey.starts_with(':') && reaches_elsewhere(owner, key)) {
-      return build(key, info.truekey, wanted);
+    // Behind a prefix, the owner's root is not ours, and its true keys mean nothing to the others.
+    const bool same_root = !info.truekey.starts_with(':');
+    if (known_elsewhere(owner, key)) {
+      return build(key, same_root ? keypath::canonical(key) : keypath::join("", key), wanted);
     }
+    if (same_root && reaches_elsewhere(owner, key)) return build(key, info.truekey, wanted);
   }
   return owner.key_object(key, wanted);
 }

@@ -43,7 +43,7 @@ T KeyVal::read(const Query& query) {
   }
   if (found || error_ == HasNoValue) {
     const bool is_object = found || !key_info(query.key).classname.empty();
-    constexpr bool is_text = std::is_same_v<T, std::string> || std::is_same_v<T, char>;
+    constexpr bool is_text = detail::OneOf<T, std::string, char>;
     if (is_object && !is_text) reject(query.key, "expected a value, but this is an object");
     seterror(is_object ? WrongType : HasNoValue);
   }
@@ -61,7 +61,7 @@ bool KeyVal::written(const std::string& key) {
   return exists(key) || key_info(key).state == KeyInfo::Dangling;
 }
 
-template <class T>
+template <detail::Scalar T>
 T KeyVal::get(Text key) {
   T result = read<T>(Query(key));
   if (error_ == OK) return result;
@@ -72,7 +72,7 @@ T KeyVal::get(Text key) {
   reject(key, "this keyword is required" + (name.empty() ? "" : "; is '" + name + "' a slip?"));
 }
 
-template <class T>
+template <detail::Scalar T>
 T KeyVal::get(Text key, T fallback) {
   return written(key.str()) ? get<T>(key) : std::move(fallback);
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <util/class/class.h>
@@ -15,6 +16,11 @@
 namespace sc {
 
 namespace detail {
+
+template <class T, class... Types>
+concept OneOf = (std::is_same_v<T, Types> || ...);
+template <class T>
+concept Scalar = OneOf<T, bool, char, int, long, std::size_t, float, double, std::string>;
 
 /// The arguments of an SC Toolkit read. It refers to the default, so it must be a temporary.
 struct Query {
@@ -47,10 +53,11 @@ class KeyVal : public RefCount {
   /// Reads a bool, int, long, float, double or std::string. Throws InputError if the key is
   /// absent and there is no fallback, or is present but is no T: also a group or a dangling
   /// reference.
-  template <class T>
+  template <detail::Scalar T>
   T get(Text key);
-  template <class T>
+  template <detail::Scalar T>
   T get(Text key, T fallback);
+  std::string get(Text key, const char* fallback) { return get<std::string>(key, fallback); }
   /// The same for a number of bytes, such as 4096, 64MB or "1.5 GiB".
   std::size_t get_size(Text key);
   std::size_t get_size(Text key, std::size_t fallback);

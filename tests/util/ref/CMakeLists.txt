@@ -1,0 +1,1 @@
+scmsg_test(ref_test ref_test.cc)
