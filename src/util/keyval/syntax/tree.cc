@@ -6,6 +6,11 @@
 namespace sc::syntax {
 namespace {
 
+std::size_t hash_name(const Node* parent, std::string_view word) {
+  constexpr std::size_t mixer = 0x9E3779B97F4A7C15;  // spreads addresses that differ in few bits
+  return std::hash<std::string_view>()(word) ^ (std::hash<const Node*>()(parent) * mixer >> 32);
+}
+
 void collect_unseen(const Node& node, std::vector<const Node*>& found) {
   for (const Node* child : node.children()) {
     if (child->seen) {
@@ -35,12 +40,35 @@ Node::Branch& Node::grow() {
   return *branch;
 }
 
+Node* NameIndex::find(const Node& parent, std::string_view word) const {
+  const std::size_t hash = hash_name(&parent, word);
+  for (std::size_t i = hash;; ++i) {
+    const auto [its_hash, node] = slots_[i & (slots_.size() - 1)];
+    if (!node || (its_hash == hash && node->parent == &parent && node->word == word)) return node;
+  }
+}
+
+void NameIndex::insert(Node& node) {
+  if (2 * ++used_ > slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.node) place(slot);
+    }
+  }
+  place({hash_name(node.parent, node.word), &node});
+}
+
+void NameIndex::place(const Slot& slot) {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t i = slot.hash & mask;
+  while (slots_[i].node) i = (i + 1) & mask;
+  slots_[i] = slot;
+}
+
 Node* Tree::find(const Node& parent, std::string_view name) const {
   if (!parent.branch) return nullptr;
   const std::vector<Node*>& elements = parent.branch->elements;
   if (const auto i = keypath::index(name); i && *i < elements.size()) return elements[*i];
-  const auto found = named_.find({&parent, name});
-  return found == named_.end() ? nullptr : found->second;
+  return named_.find(parent, name);
 }
 
 Node& Tree::add(Node& parent, const char* at) {
@@ -63,7 +91,7 @@ Node& Tree::child(Node& parent, std::string_view name, const char* at) {
   }
   Node& node = add(parent, at);
   node.word = name;
-  named_.emplace(Name(&parent, name), &node);
+  named_.insert(node);
   return *branch.named.emplace_back(&node);
 }
 

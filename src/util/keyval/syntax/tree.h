@@ -64,6 +64,25 @@ struct Node {
   Branch& grow();
 };
 
+/// Nodes by parent and word. It probes one flat array, since a node-based map spends most of a
+/// large parse on cache misses.
+class NameIndex {
+ public:
+  Node* find(const Node& parent, std::string_view word) const;
+  void insert(Node& node);
+
+ private:
+  struct Slot {
+    std::size_t hash = 0;
+    Node* node = nullptr;
+  };
+
+  void place(const Slot& slot);
+
+  std::vector<Slot> slots_ = std::vector<Slot>(64);  // a power of two, at most half in use
+  std::size_t used_ = 0;
+};
+
 /// Finding and adding a child take constant time.
 class Tree {
  public:
@@ -88,17 +107,10 @@ class Tree {
   std::unordered_map<const Node*, std::vector<Term>> expressions;
 
  private:
-  using Name = std::pair<const Node*, std::string_view>;
-  struct NameHash {
-    std::size_t operator()(const Name& name) const {
-      return std::hash<std::string_view>()(name.second) ^ std::hash<const Node*>()(name.first);
-    }
-  };
-
   Node& add(Node& parent, const char* at);
 
   std::deque<Node> nodes_;
-  std::unordered_map<Name, Node*, NameHash> named_;
+  NameIndex named_;
 };
 
 }  // namespace sc::syntax
