@@ -32,8 +32,9 @@ std::string canonical(std::string_view key) { return join(":", key).erase(0, 1);
 
 std::optional<std::size_t> index(std::string_view segment) {
   std::size_t value = 0;
-  const char* const last = segment.data() + segment.size();
-  const auto [end, error] = std::from_chars(segment.data(), last, value);
+  const char* const first = segment.data();
+  const char* const last = first + segment.size();
+  const auto [end, error] = std::from_chars(first, last, value);
   if (error != std::errc() || end != last || (segment[0] == '0' && segment.size() > 1)) return {};
   return value;
 }

@@ -42,10 +42,8 @@ class Language : public CppUnit::TestFixture {
 
   void files_from_other_editors() {
     for (const char* text :
-         {"a = 1\r\n% é\r\nb = \"Å\"\r\n",
-          "\xEF\xBB\xBF"
-          "a = 1 b = \"Å\"",
-          "\ta\t=\t1\fb=\"Å\"", "a = 1 % x\rb = \"Å\"\r", "a = 1 b = \"Å\"\n% c = 2"}) {
+         {"a = 1\r\n% é\r\nb = \"Å\"\r\n", "\uFEFF a = 1 b = \"Å\"", "\ta\t=\t1\fb=\"Å\"",
+          "a = 1 % x\rb = \"Å\"\r", "a = 1 b = \"Å\"\n% c = 2"}) {
       reads(text, "a = 1|b = Å|");
     }
   }
