@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(scmsg VERSION 0.1.0 LANGUAGES C CXX
+project(scmsg VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Message passing for quantum chemistry, in the style of the SC Toolkit")
 
 option(SCMSG_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
@@ -21,6 +21,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${SCMSG_WERROR}>:-Werror>)
 
 add_subdirectory(src)
+include(cmake/package.cmake)
 
 if(SCMSG_BUILD_TESTS)
   enable_testing()

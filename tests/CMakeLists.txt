@@ -14,13 +14,25 @@ function(scmsg_test_program name)
   target_compile_options(${name} PRIVATE -O1)
 endfunction()
 
+# Followed by a number of ranks and a program.
+set(mpirun ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/lib/mpi.env mpi_environment REGEX "^[A-Z]")
+
+# Runs the command that follows `name` as one CTest test.
+function(scmsg_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${mpi_environment}")
+endfunction()
+
 # Builds the CppUnit program `name` and runs it as one CTest test.
 function(scmsg_test name)
   scmsg_test_program(${name} ${ARGN})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  scmsg_add_test(${name} $<TARGET_FILE:${name}>)
 endfunction()
 
 add_subdirectory(util/ref)
 add_subdirectory(util/class)
 add_subdirectory(util/keyval)
+add_subdirectory(util/group)
+add_subdirectory(bin)
+add_subdirectory(package)

@@ -27,6 +27,7 @@ target_sources(scmsg PRIVATE
   topology/ring.cc
   topology/stand_in.cc
   topology/topology.cc
+  topology/topology_proof.cc
   topology/walks.cc
   transport/messmpi.cc
   transport/messproc.cc

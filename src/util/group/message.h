@@ -48,10 +48,10 @@ using Scratch = std::type_identity_t<T>*;
 
 /// What the keywords of every MessageGrp set. All ranks must give the same, except for `timeout`.
 struct GroupOptions {
-  GroupOptions() = default;
+  GroupOptions();
   explicit GroupOptions(const Ref<KeyVal>& keyval);
 
-  /// AutoTopology if null.
+  /// An AutoTopology, unless it is set.
   Ref<MachineTopology> topology;
   bool shared_memory = true;
   /// Seconds that a wait may last without progress; 0 for no limit.

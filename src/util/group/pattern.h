@@ -14,6 +14,7 @@ struct Step {
     int target;
     BlockSet blocks;
     Place from;
+    bool operator==(const Send&) const = default;
   };
   /// `to` = `operands[0]` combined with `operands[1]`, that with `operands[2]`, and so on.
   /// With one operand it is a plain receive or a local copy.
@@ -21,6 +22,7 @@ struct Step {
     BlockSet blocks;
     std::vector<Place> operands;
     Place to;
+    bool operator==(const Fold&) const = default;
   };
 
   std::vector<Send> sends;
@@ -30,6 +32,7 @@ struct Step {
   bool backwards = false;
 
   bool empty() const { return sends.empty() && folds.empty(); }
+  bool operator==(const Step&) const = default;
 };
 
 struct Pattern {
@@ -46,6 +49,7 @@ struct Pattern {
     steps.back().number = static_cast<int>(steps.size()) - 1;
     return steps.back();
   }
+  bool operator==(const Pattern&) const = default;
 };
 
 }  // namespace sc

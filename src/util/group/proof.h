@@ -18,8 +18,15 @@ namespace sc {
 /// Time and memory grow with the blocks that all ranks hold and move.
 int prove(std::span<const Pattern> patterns, Collective collective, int root);
 
-/// Every rank's pattern, as `topology` gives it where rank `r` runs on node `nodes[r]`.
-std::vector<Pattern> patterns_of_all_ranks(MachineTopology& topology, std::span<const int> nodes,
-                                           const PatternRequest& request);
+/// Every rank's pattern as `topology` gives it, where rank `r` runs on node `nodes[r]`: proved, and
+/// with its width set. The error also names the topology and the request.
+std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const int> nodes,
+                                     const PatternRequest& request);
+
+/// Proves every pattern that `topology` gives for any collective and size class, for each of
+/// `roots`. Size classes that share a pattern for the first root are taken to share it for all.
+/// Returns the number of proofs.
+int prove_topology(MachineTopology& topology, std::span<const int> nodes,
+                   std::span<const int> roots);
 
 }  // namespace sc

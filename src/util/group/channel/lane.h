@@ -36,6 +36,10 @@ class Lane {
     return shared_ ? shared_->links() : std::span<SharedChannel::Link>();
   }
 
+  void plead(bool in_need) {
+    if (shared_) shared_->plead(in_need);
+  }
+
   int awaited() const { return awaits_remote_ ? remote_.awaited() : shared_->awaited(); }
 
   /// Whether the next message from `peer` has begun to arrive. `nbyte` is a hint of its length.

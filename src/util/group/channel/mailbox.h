@@ -98,7 +98,7 @@ struct MailboxLayout {
             std::clamp<std::size_t>(std::bit_floor(ring_budget / sizeof(Cell) / npeer), 4, 64)),
         shuttle_bytes(std::min(sizes.step_bytes, sizes.shuttle_bytes / npeer) / line_bytes *
                       line_bytes),
-        hot_lines(round_up(npeer * sizeof(std::uint64_t), hot_pitch)),
+        hot_lines(round_up(consumed_counts + npeer * sizeof(std::uint64_t), hot_pitch)),
         rings(hot_lines + npeer * hot_pitch),
         shuttles(round_up(rings + npeer * ring_depth * sizeof(Cell), bulk_alignment)),
         staging(round_up(shuttles + npeer * shuttle_bytes, bulk_alignment)),
@@ -106,8 +106,10 @@ struct MailboxLayout {
 
   std::size_t ring_depth;
   std::size_t shuttle_bytes;
+  /// Not 0 while the rank cannot finish a send.
+  std::size_t plea = 0;
   /// How many cells of each peer the rank has consumed.
-  std::size_t consumed_counts = 0;
+  std::size_t consumed_counts = hot_pitch;
   std::size_t hot_lines;
   std::size_t rings;
   std::size_t shuttles;

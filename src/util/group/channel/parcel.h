@@ -49,7 +49,7 @@ struct LaneSizes {
   /// Divided among the peers on the node.
   std::size_t shuttle_bytes;
 };
-inline constexpr LaneSizes collective_lane{256 << 10, 832 << 10, 512 << 10};
+inline constexpr LaneSizes collective_lane{256 << 10, 832 << 10, 256 << 10};
 inline constexpr LaneSizes point_to_point_lane{64 << 10, 256 << 10, 128 << 10};
 
 /// Line-aligned memory that is not initialised, so that pages never used are never resident.

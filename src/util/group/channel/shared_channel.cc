@@ -22,6 +22,7 @@ SharedChannel::SharedChannel(const LaneSizes& sizes, std::span<std::byte* const>
     : layout_(sizes, areas.size() - 1),
       depth_(layout_.ring_depth),
       staging_(areas[me] + layout_.staging),
+      plea_(at<std::uint64_t>(areas[me], layout_.plea)),
       heap_(heap),
       slots_(sizes.staging_bytes),
       staged_(most_holds),
@@ -50,6 +51,7 @@ SharedChannel::SharedChannel(const LaneSizes& sizes, std::span<std::byte* const>
               ring(peer, me),
               consumed(me, peer),
               consumed(peer, me),
+              at<std::uint64_t>(areas[peer], layout_.plea),
               areas[peer] + layout_.staging,
               {entry(low, high, layout_.shuttles, layout_.shuttle_bytes),
                entry(high, low, layout_.shuttles, layout_.shuttle_bytes)}};

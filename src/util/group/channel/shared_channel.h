@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <boost/circular_buffer.hpp>
@@ -29,6 +30,7 @@ class SharedChannel {
     Cell* ring_in;
     std::uint64_t* consumed_by_me;
     std::uint64_t* consumed_by_peer;
+    std::uint64_t* peer_plea;
     std::byte* peer_staging;
     std::byte* shuttles[2];
 
@@ -62,6 +64,11 @@ class SharedChannel {
 
   std::span<Link> links() { return links_; }
   int awaited() const { return awaited_; }
+  /// Shows the peers whether this rank needs them to take what it has sent.
+  void plead(bool in_need) {
+    if (std::exchange(pleading_, in_need) != in_need) publish(*plea_, in_need);
+  }
+  static bool peer_pleads(const Link& link) { return acquire(*link.peer_plea) != 0; }
 
   [[gnu::always_inline]] bool head(Link& link, bool expect_tiny, std::uint64_t& stamp) {
     std::uint64_t header = acquire(cell_in(link).header);
@@ -176,6 +183,8 @@ class SharedChannel {
   MailboxLayout layout_;
   std::uint64_t depth_;
   std::byte* staging_;
+  std::uint64_t* plea_;
+  bool pleading_ = false;
   const SharedHeap& heap_;
   std::vector<Link> links_;
   SlotRing slots_;

@@ -1,9 +1,7 @@
 #include <util/group/component/schedule_cache.h>
 
-#include <string>
 #include <utility>
 
-#include <util/group/errors.h>
 #include <util/group/proof.h>
 #include <util/group/topology/stand_in.h>
 
@@ -22,17 +20,7 @@ std::size_t bytes_of(const Schedule& schedule) {
 
 Pattern ScheduleCache::own_pattern(const PatternRequest& request) const {
   if (!topology_->needs_proof()) return pattern_of_rank(*topology_, placement_, me_, request);
-  try {
-    std::vector<Pattern> patterns = patterns_of_all_ranks(*topology_, placement_->nodes, request);
-    patterns[me_].width = prove(patterns, request.collective, request.root);
-    return std::move(patterns[me_]);
-  } catch (const TopologyError& error) {
-    const CollectiveTraits& shape = traits(request.collective);
-    throw TopologyError(std::string(topology_->class_name()) + " is wrong for " + shape.name +
-                        " on " + std::to_string(placement_->nproc()) + " ranks" +
-                        (shape.rooted ? " with root " + std::to_string(request.root) : "") + ": " +
-                        error.description());
-  }
+  return std::move(proved_patterns(*topology_, placement_->nodes, request)[me_]);
 }
 
 const Schedule& ScheduleCache::find_or_build(std::uint64_t key, const Call& call, int size_class,

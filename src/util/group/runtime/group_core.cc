@@ -22,7 +22,7 @@ template <class Attempt, class Awaited>
     if (waited < attend_to_others_after) continue;
 
     const Supervisor::Wait stall{activity, awaited(), waited};
-    const std::optional<std::string> departure = supervisor_.departure_of(stall.peer);
+    const bool departed = supervisor_.has_departed(stall.peer);
     messages_.drain();
     // Whatever happened while this rank rested must count before any verdict.
     progress = attempt();
@@ -31,7 +31,7 @@ template <class Attempt, class Awaited>
       backoff = Backoff(nspin_);
       continue;
     }
-    if (departure && awaited() == stall.peer) supervisor_.throw_departure(stall, *departure);
+    if (departed && awaited() == stall.peer) supervisor_.throw_departure(stall);
     supervisor_.check(stall);
     transport_.progress();
   }

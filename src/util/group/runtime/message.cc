@@ -24,11 +24,14 @@ ClassDesc CollectiveComponent_cd(typeid(CollectiveComponent), "CollectiveCompone
 
 }  // namespace
 
+GroupOptions::GroupOptions() : topology(new AutoTopology) {}
+
 GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
     : topology(keyval->object<MachineTopology>("topology")),
       shared_memory(keyval->get("shared_memory", true)),
       timeout(keyval->get("timeout", 0.0)),
       gop_max(keyval->get_size("gop_max", 0)) {
+  if (topology.null()) topology = new AutoTopology;
   if (!std::isgreaterequal(timeout, 0.0)) {
     keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
   }
@@ -44,7 +47,7 @@ GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
 
 MessageGrp::MessageGrp(const GroupOptions& options)
     : topology_(options.topology), options_(options) {
-  if (topology_.null()) topology_ = new AutoTopology;
+  if (topology_.null()) throw ProgrammingError("MessageGrp: the topology is null");
 }
 
 MessageGrp::MessageGrp(const Ref<KeyVal>& keyval) : MessageGrp(GroupOptions(keyval)) {}

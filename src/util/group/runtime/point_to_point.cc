@@ -23,6 +23,12 @@ Progress PointToPoint::advance_send(Transfer& transfer) {
     kept_[me_].emplace_back(transfer.data, transfer.data + transfer.nbyte);
     return Progress::done;
   }
+  const Progress progress = send_fragments(transfer);
+  lane_.plead(progress != Progress::done);
+  return progress;
+}
+
+Progress PointToPoint::send_fragments(Transfer& transfer) {
   Progress progress = Progress::blocked;
   while (has_more(transfer)) {
     const std::size_t length = next_fragment(transfer);
@@ -78,6 +84,7 @@ Progress PointToPoint::advance_recv(Transfer& transfer) {
 
 void PointToPoint::drain() {
   for (const SharedChannel::Link& link : lane_.shared_links()) {
+    if (!SharedChannel::peer_pleads(link)) continue;
     std::uint64_t length = 0;
     while (lane_.head(link.rank, fragment_bytes, length) && length <= fragment_bytes) {
       Transfer transfer{link.rank, kept_[link.rank].emplace_back(length).data(), length};

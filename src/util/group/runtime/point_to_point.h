@@ -30,13 +30,14 @@ class PointToPoint {
   /// Replaces `nbyte`, the buffer's length, by the message's. If that is more, nothing is received.
   Progress advance_recv(Transfer& transfer);
 
-  /// Takes the short messages that peers on the node have sent out of their rings, and keeps them
-  /// for `recv`. Stalled waits call it, so that ranks that send before they receive never block
-  /// each other.
+  /// Takes the short messages of each peer on the node that is stuck in a send, and keeps them for
+  /// `recv`. Stalled waits call it, so that ranks that send before they receive never block each
+  /// other.
   void drain();
   bool has_kept_message_from(int peer) const { return kept_.contains(peer); }
 
  private:
+  Progress send_fragments(Transfer& transfer);
   bool receive_kept(Transfer& transfer);
   bool receive_fragment(Transfer& transfer);
 

@@ -45,11 +45,9 @@ void Supervisor::refuse() const {
                                     : "rank " + to_string(me_) + " has left this message group");
 }
 
-std::optional<std::string> Supervisor::departure_of(int peer) const {
+bool Supervisor::has_departed(int peer) const {
   RankStatus* status = status_of(peer);
-  const RankStatus::State state = status ? status->state() : RankStatus::State::running;
-  if (state == RankStatus::State::running) return std::nullopt;
-  return state == RankStatus::State::gone ? "has left the group" : "has failed: " + status->cause();
+  return status != nullptr && status->state() != RankStatus::State::running;
 }
 
 std::optional<std::string> Supervisor::disagreement_with(int rank, RankStatus& theirs) const {
@@ -95,11 +93,12 @@ void Supervisor::check(const Wait& wait) {
   }
 }
 
-void Supervisor::throw_departure(const Wait& wait, const std::string& departure) {
+void Supervisor::throw_departure(const Wait& wait) {
   RankStatus& status = *status_of(wait.peer);
   if (auto text = disagreement_with(wait.peer, status)) throw CommunicationError(*text);
   if (status.state() == RankStatus::State::failed) first_cause_ = status.cause();
-  throw CommunicationError(describe(wait) + ", which " + departure);
+  throw CommunicationError(describe(wait) + (first_cause_ ? ", which has failed: " + *first_cause_
+                                                          : ", which has left the group"));
 }
 
 void Supervisor::throw_mismatch(int peer) const {

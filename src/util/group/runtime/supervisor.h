@@ -48,12 +48,12 @@ class Supervisor {
   /// Ends this rank's part: as a failure if there is a `cause`. Only the first call counts.
   void leave(const std::optional<std::string>& cause) noexcept;
 
-  /// Why `peer` will send and receive nothing more, if that is so. What it sent before may have
-  /// arrived since the caller last looked.
-  std::optional<std::string> departure_of(int peer) const;
+  /// Whether `peer` is known to have left or failed. What it sent before may have arrived since the
+  /// caller last looked.
+  bool has_departed(int peer) const;
   /// Throws if the wait is known to be hopeless or has outlasted the timeout.
   void check(const Wait& wait);
-  [[noreturn]] void throw_departure(const Wait& wait, const std::string& departure);
+  [[noreturn]] void throw_departure(const Wait& wait);
   [[noreturn]] void throw_mismatch(int peer) const;
 
  private:

@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include <util/group/message.h>
-#include <util/group/proof.h>
 
 namespace sc {
 namespace {
@@ -26,17 +25,6 @@ Pattern detail::pattern_of_rank(MachineTopology& topology,
   std::unique_lock lock(mutex, std::defer_lock);
   if (topology.needs_proof()) lock.lock();
   return topology.pattern(new StandInGrp(rank, placement), request);
-}
-
-std::vector<Pattern> patterns_of_all_ranks(MachineTopology& topology, std::span<const int> nodes,
-                                           const PatternRequest& request) {
-  const auto placement = std::make_shared<detail::Placement>(detail::Placement::from_keys(nodes));
-  std::vector<Pattern> patterns;
-  patterns.reserve(nodes.size());
-  for (int rank = 0; rank < placement->nproc(); ++rank) {
-    patterns.push_back(detail::pattern_of_rank(topology, placement, rank, request));
-  }
-  return patterns;
 }
 
 }  // namespace sc

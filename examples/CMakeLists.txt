@@ -1,0 +1,12 @@
+# A project of its own, built against the installed package as yours would be.
+cmake_minimum_required(VERSION 3.22)
+project(scmsg_examples LANGUAGES CXX)
+
+find_package(scmsg REQUIRED)
+
+add_executable(pi pi.cc)
+target_link_libraries(pi PRIVATE scmsg::scmsg)
+
+add_library(star MODULE star.cc)
+target_link_libraries(star PRIVATE scmsg::scmsg)
+configure_file(star.in star.in COPYONLY)

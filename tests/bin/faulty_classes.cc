@@ -1,0 +1,42 @@
+// A plugin of classes that are wrong on purpose, to see that the command notices.
+#include <util/group/hcube.h>
+#include <util/group/message.h>
+
+namespace {
+
+using namespace sc;
+
+/// Takes every sum, and does nothing.
+class IdleSums : public CollectiveComponent {
+ public:
+  explicit IdleSums(const Ref<KeyVal>&) {}
+  int priority() const override { return 99; }
+  std::unique_ptr<CollectiveModule> open(MessageGrp&) override {
+    struct Module : CollectiveModule {
+      bool start(const Call& call, std::uint64_t) override {
+        return call.operation == Operation::sum;
+      }
+      Progress advance() override { return Progress::done; }
+    };
+    return std::make_unique<Module>();
+  }
+};
+
+/// Its tree stops after two steps, which is too few from five ranks on.
+class StuntedTopology : public MachineTopology {
+ public:
+  using MachineTopology::MachineTopology;
+  Ref<GlobalMsgIter> global_msg_iter(const Ref<MessageGrp>& grp, int target) override {
+    struct Stunted : BinomialGMI {
+      Stunted(int nproc, int me, int root) : BinomialGMI(nproc, me, root) { n_ = 2; }
+    };
+    return new Stunted(grp->n(), grp->me(), target);
+  }
+};
+
+ClassDesc IdleSums_cd(typeid(IdleSums), "IdleSums", 1, "public CollectiveComponent", nullptr,
+                      create<IdleSums>);
+ClassDesc Stunted_cd(typeid(StuntedTopology), "StuntedTopology", 1, "public MachineTopology",
+                     nullptr, create<StuntedTopology>);
+
+}  // namespace

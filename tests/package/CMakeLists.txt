@@ -1,0 +1,8 @@
+scmsg_add_test(package ${CMAKE_CURRENT_SOURCE_DIR}/use-package ${PROJECT_SOURCE_DIR}
+  ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+set_property(TEST package APPEND PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+
+# The examples are built by that test; this only puts them in the compilation database.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cc)
+add_library(examples_for_lint OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(examples_for_lint PRIVATE scmsg::scmsg)

@@ -1,0 +1,25 @@
+add_library(group_checks OBJECT collective_checks.cc rank_runners.cc sample_topologies.cc)
+target_link_libraries(group_checks PUBLIC test_main)
+target_compile_options(group_checks PRIVATE -O2)
+
+scmsg_test_program(test_group
+  collective_test.cc fault_test.cc kernel_test.cc proof_test.cc send_test.cc setup_test.cc
+  topology_test.cc)
+scmsg_test_program(test_group_memory memory_test.cc)
+scmsg_test_program(test_group_mpi mpi_test.cc)
+foreach(program test_group test_group_memory test_group_mpi)
+  target_link_libraries(${program} PRIVATE group_checks)
+endforeach()
+
+foreach(suite Collective Fault Kernel Proof Send Setup Topology)
+  scmsg_add_test(group.${suite} $<TARGET_FILE:test_group> ${suite}Test)
+endforeach()
+scmsg_add_test(group.Memory $<TARGET_FILE:test_group_memory>)
+
+foreach(nproc 1 2 3 5)
+  scmsg_add_test(mpi.Collectives.${nproc} ${mpirun} ${nproc} $<TARGET_FILE:test_group_mpi> MpiCollectives)
+endforeach()
+scmsg_add_test(mpi.Guest ${mpirun} 4 $<TARGET_FILE:test_group_mpi> MpiGuest)
+# Without a single-copy mechanism, a long message moves only while its sender drives MPI.
+set_property(TEST mpi.Guest APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl_vader_single_copy_mechanism=none)
+scmsg_add_test(mpi.Faults ${mpirun} 2 $<TARGET_FILE:test_group_mpi> MpiFaults)

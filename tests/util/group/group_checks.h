@@ -1,0 +1,39 @@
+// What the group tests share: assertions, sample topologies, and ways to run ranks.
+#pragma once
+
+#include <cppunit/extensions/HelperMacros.h>
+
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include <util/class/checks.h>
+#include <util/group/message.h>
+
+namespace sc::test {
+
+using checks::fails;
+
+/// The built-in topologies, and two written the SC Toolkit's way.
+inline const std::vector<std::string> topology_names = {
+    "AutoTopology", "HypercubeTopology", "RingTopology", "TernaryTopology", "RelayTopology"};
+
+/// The group that the text of an unnamed object describes.
+Ref<MessageGrp> group_from(const std::string& text);
+
+/// Runs `fn` on `n` thread ranks whose group has the given keywords.
+void on_threads(int n, const std::string& keywords, const std::function<void(MessageGrp&)>& fn);
+
+/// Runs `fn` on a user's MessageGrp subclass that buffers nothing, with rank `r` on `nodes[r]`.
+void on_unbuffered_transport(const std::vector<int>& nodes, const GroupOptions& options,
+                             const std::function<void(MessageGrp&)>& fn);
+
+/// Runs every collective on `n` elements, for each of `roots`, in place and out of place, and
+/// compares with answers worked out on each rank alone.
+void check_collectives(MessageGrp& grp, Count n, const std::vector<int>& roots, bool allocated);
+
+/// 0 to `grp.n() - 1`.
+std::vector<int> all_ranks(const MessageGrp& grp);
+
+}  // namespace sc::test

@@ -1,0 +1,157 @@
+// Groups on MPI. Each suite is a job of its own, since MPI starts and ends only once.
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include <util/group/group_checks.h>
+#include <util/group/messmpi.h>
+
+namespace sc::test {
+namespace {
+
+void on_every_setting(const std::function<void(MessageGrp&)>& fn) {
+  for (const std::string& topology : topology_names) {
+    for (const std::string shared : {"yes", "no"}) {
+      const Ref<MessageGrp> grp = group_from("<MPIMessageGrp>:(topology<" + topology +
+                                             ">:() shared_memory = " + shared + ")");
+      CPPUNIT_ASSERT_EQUAL(shared == "yes" && grp->n() > 1, grp->shares_memory_with(0));
+      run(grp, fn);
+    }
+  }
+}
+
+/// The library starts MPI here, and must finalize it for the job to succeed.
+class MpiCollectives : public CppUnit::TestFixture {
+  CPPUNIT_TEST_SUITE(MpiCollectives);
+  CPPUNIT_TEST(with_no_arguments_the_group_is_mpi);
+  CPPUNIT_TEST(every_collective);
+  CPPUNIT_TEST(same_results_as_mpi);
+  CPPUNIT_TEST(messages_round_the_ring);
+  CPPUNIT_TEST_SUITE_END();
+
+  void with_no_arguments_the_group_is_mpi() {
+    const MessageGrp* grp = MessageGrp::get_default_messagegrp();
+    int me = -1;
+    int n = -1;
+    MPI_Comm_rank(MPI_COMM_WORLD, &me);
+    MPI_Comm_size(MPI_COMM_WORLD, &n);
+    CPPUNIT_ASSERT(grp->me() == me && grp->n() == n && grp->nnode() == 1);
+  }
+
+  void every_collective() {
+    on_every_setting([](MessageGrp& grp) {
+      for (const Count n : {0, 1, 9, 600}) check_collectives(grp, n, all_ranks(grp), false);
+      for (const bool allocated : {false, true})
+        check_collectives(grp, 70001, {grp.n() - 1}, allocated);
+    });
+  }
+
+  void same_results_as_mpi() {
+    on_every_setting([](MessageGrp& grp) {
+      std::mt19937 random(grp.me());
+      for (const int n : {1, 777, 150000}) {
+        std::vector<int> input(n);
+        for (int& value : input) value = static_cast<int>(random() % 2001) - 1000;
+        const auto compare = [&](MPI_Op op, const std::function<void(std::vector<int>&)>& ours) {
+          std::vector<int> expected(n);
+          std::vector<int> found = input;
+          MPI_Allreduce(input.data(), expected.data(), n, MPI_INT, op, MPI_COMM_WORLD);
+          ours(found);
+          CPPUNIT_ASSERT(found == expected);
+        };
+        GrpArithmeticXOrReduce<int> exclusive;
+        compare(MPI_SUM, [&](auto& data) { grp.sum(data); });
+        compare(MPI_MIN, [&](auto& data) { grp.min(data); });
+        compare(MPI_MAX, [&](auto& data) { grp.max(data); });
+        compare(MPI_BXOR, [&](auto& data) { grp.reduce(data, exclusive); });
+      }
+    });
+  }
+
+  void messages_round_the_ring() {
+    on_every_setting([](MessageGrp& grp) {
+      const int before = (grp.me() + grp.n() - 1) % grp.n();
+      const int after = (grp.me() + 1) % grp.n();
+      for (const std::size_t n : {1, 100000}) {
+        std::vector<int> token(n);
+        if (grp.me() > 0) grp.recv(before, token);
+        for (int& value : token) ++value;
+        grp.send(after, token);
+        if (grp.me() > 0) continue;
+        grp.recv(before, token);
+        CPPUNIT_ASSERT(token == std::vector(n, grp.n()));
+      }
+    });
+  }
+};
+CPPUNIT_TEST_SUITE_REGISTRATION(MpiCollectives);
+
+/// On 4 ranks. The host owns MPI, has messages of its own under way, and lends us its odd or even
+/// ranks in a group that outlives MPI_Finalize.
+class MpiGuest : public CppUnit::TestFixture {
+  CPPUNIT_TEST_SUITE(MpiGuest);
+  CPPUNIT_TEST(in_a_hosts_communicator);
+  CPPUNIT_TEST_SUITE_END();
+
+  void in_a_hosts_communicator() {
+    MPI_Init(nullptr, nullptr);
+    int world_rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, world_rank % 2, -world_rank, &half);
+    int wildcard = -1;
+    MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    if (world_rank >= 2)
+      MPI_Irecv(&wildcard, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, half, requests);
+    static const Ref<MessageGrp> grp = new MPIMessageGrp(half);
+    CPPUNIT_ASSERT(grp->n() == 2 && grp->me() == (world_rank < 2 ? 1 : 0));
+
+    // The peer cannot join the sum until this send is through, so our wait must drive it.
+    std::vector<int> large(1 << 21, world_rank);
+    if (grp->me() == 0) {
+      MPI_Isend(large.data(), 1 << 21, MPI_INT, 1, 0, half, &requests[1]);
+    } else {
+      MPI_Recv(large.data(), 1 << 21, MPI_INT, 0, 0, half, MPI_STATUS_IGNORE);
+    }
+    int total = world_rank;
+    grp->sum(total);
+    CPPUNIT_ASSERT_EQUAL(world_rank % 2 ? 4 : 2, total);
+    CPPUNIT_ASSERT_EQUAL(2 + world_rank % 2, large.back());
+
+    if (grp->me() == 1) MPI_Send(&total, 1, MPI_INT, 0, 0, half);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    CPPUNIT_ASSERT_EQUAL(grp->me() == 0 ? total : -1, wildcard);
+    fails<ProgrammingError>([] { const MPIMessageGrp none(MPI_COMM_NULL); }, {"null"});
+    MPI_Comm_free(&half);
+    MPI_Finalize();
+    fails<CommunicationError>([] { grp->sync(); }, {"has left"});
+    fails<ProgrammingError>([] { const MPIMessageGrp late; }, {"finalized"});
+  }
+};
+CPPUNIT_TEST_SUITE_REGISTRATION(MpiGuest);
+
+/// On 2 ranks.
+class MpiFaults : public CppUnit::TestFixture {
+  CPPUNIT_TEST_SUITE(MpiFaults);
+  CPPUNIT_TEST(disagreement_and_early_finalize);
+  CPPUNIT_TEST_SUITE_END();
+
+  void disagreement_and_early_finalize() {
+    MPI_Init(nullptr, nullptr);
+    for (const char* channel : {"yes", "no"}) {
+      const Ref<MessageGrp> grp =
+          group_from(std::string("<MPIMessageGrp>:(shared_memory = ") + channel + ")");
+      std::vector<double> data(101, 1.0);
+      fails<CommunicationError>([&] { grp->sum(data.data(), 100 + grp->me()); },
+                                {"calls disagree", "sum of 10"});
+      CPPUNIT_ASSERT(data == std::vector(101, 1.0));
+    }
+    const Ref<MessageGrp> grp = new MPIMessageGrp;
+    if (grp->me() == 0) fails<CommunicationError>([&] { grp->sync(); }, {"rank 1, which has left"});
+    MPI_Finalize();
+  }
+};
+CPPUNIT_TEST_SUITE_REGISTRATION(MpiFaults);
+
+}  // namespace
+}  // namespace sc::test
