@@ -24,6 +24,20 @@ struct Port {
   bool writable = false;
 };
 
+/// The commonest passes, each on a single block. An executor may know them by name, and so skip
+/// looking at the kinds of their ports.
+enum class PassShape : std::uint8_t {
+  general,
+  /// A buffer to a peer.
+  send,
+  /// A peer to a buffer.
+  receive,
+  /// A peer and a buffer, in that order, to a buffer.
+  fold_from_left,
+  /// A buffer and a peer, in that order, to a buffer.
+  fold_from_right
+};
+
 /// One sweep over a set of blocks: fold the sources from left to right, write the result to every
 /// sink. A send, a receive, a copy and a fused receive-combine-send are all passes.
 struct Pass {
@@ -37,6 +51,7 @@ struct Pass {
   std::int32_t step = 0;
   /// It writes a buffer that an earlier step may have lent, so such loans must be back first.
   bool overwrites_loans = false;
+  PassShape shape = PassShape::general;
 };
 
 static_assert(std::is_trivially_copyable_v<Port> && std::is_trivially_copyable_v<Pass>);

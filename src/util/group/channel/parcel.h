@@ -35,7 +35,7 @@ struct Parcel {
   std::uint64_t time;
   /// How many peers get this same value; all are reserved before any is posted.
   int fanout;
-  /// As in Port.
+  /// As in Port. These alone may differ between the peers, and `post` does not read them.
   bool replies;
   bool writable;
 };

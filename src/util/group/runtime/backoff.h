@@ -13,7 +13,7 @@ class Backoff {
   using Clock = std::chrono::steady_clock;
 
   /// Some tens of microseconds. Where ranks outnumber cores, use 0: the peer needs this core.
-  static constexpr int spins_with_own_core = 2000;
+  static constexpr int spins_with_own_core = 1000;
 
   explicit Backoff(int nspin) : spins_left_(nspin) {}
 
@@ -21,6 +21,9 @@ class Backoff {
   bool spin() {
     if (spins_left_ == 0) return false;
     --spins_left_;
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
     return true;
   }
 

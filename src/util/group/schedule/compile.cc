@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include <util/group/schedule.h>
@@ -13,6 +14,14 @@ struct Draft {
   std::vector<Port> sinks;
   int step = 0;
 };
+
+PassShape shape_of(const Draft& draft) {
+  if (draft.blocks.count > 1 || draft.sinks.size() > 1) return PassShape::general;
+  std::string kinds;
+  for (const Place source : draft.sources) kinds += source.is_peer() ? 'p' : 'b';
+  if (draft.sinks[0].place.is_peer()) return kinds == "b" ? PassShape::send : PassShape::general;
+  return kinds == "p" ? PassShape::receive : kinds == "pb" ? PassShape::fold_from_left : kinds == "bp" ? PassShape::fold_from_right : PassShape::general;
+}
 
 bool holds_user_data(Place place) { return place == Place::input() || place == Place::output(); }
 
@@ -72,7 +81,7 @@ class Compiler {
                 static_cast<int>(draft.sinks.size()),
                 static_cast<int>(draft.sinks.size()) - !to.is_peer(),
                 draft.step,
-                holds_user_data(to) && first_loan[memory_of(to).buffer()] < draft.step};
+                holds_user_data(to) && first_loan[memory_of(to).buffer()] < draft.step, shape_of(draft)};
       schedule.passes.push_back(pass);
       for (const Place source : draft.sources) schedule.ports.push_back({source});
       for (const Port& sink : draft.sinks) {

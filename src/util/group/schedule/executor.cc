@@ -6,6 +6,10 @@
 namespace sc::detail {
 namespace {
 
+constexpr int most_ports = max_peers_per_step + 1;
+
+[[noreturn, gnu::noinline]] void throw_mismatch(int sender) { throw StampMismatch(sender); }
+
 std::size_t divide_up(std::size_t n, std::size_t by) { return (n + by - 1) / by; }
 
 /// Cuts fall on cache lines where elements allow it.
@@ -44,7 +48,9 @@ void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t s
   views_[Place::scratch().buffer()] = {scratch_.data(), piece_, 0};
   folder_.select(call);
   schedule_ = &schedule;
+  ports_ = schedule.ports.data();
   pass_ = schedule.passes.data();
+  end_ = pass_ + schedule.passes.size();
   stamp_ = stamp;
   slice_time_ = 0;
 }
@@ -90,77 +96,87 @@ inline Region Executor::region_of(Place place, BlockSet blocks) const {
   return {view.data + (blocks.first - view.first_block) * view.pitch, blocks.stride * view.pitch};
 }
 
-/// A count of 0 stands for the pass's own. The fixed counts are the same code with its loops
-/// unrolled, which is most of the cost of a short message.
-template <int NSource, int NSink>
-[[gnu::always_inline]] inline bool Executor::attempt(const Pass& pass) {
-  constexpr int most_ports = max_peers_per_step + 1;
-  const int nsource = NSource ? NSource : pass.nsource;
-  const int nsink = NSink ? NSink : pass.nsink;
-  const Port* const sources = schedule_->ports.data() + pass.first_port;
+/// For a named shape the compiler knows every port's kind, and leaves of this one code only what
+/// that pass needs. That is most of the cost of a short message.
+template <PassShape Shape>
+[[gnu::noinline]] bool Executor::attempt(const Pass& pass) {
+  using enum PassShape;
+  constexpr bool known = Shape != general;
+  constexpr int known_sources = Shape == fold_from_left || Shape == fold_from_right ? 2 : 1;
+  const int nsource = known ? known_sources : pass.nsource;
+  const int nsink = known ? 1 : pass.nsink;
+  const Port* const sources = ports_ + pass.first_port;
   const Port* const sinks = sources + nsource;
-  const std::size_t nbyte = bytes_of(pass.blocks);
+  const auto receives = [&](int i) {
+    return known ? Shape != send && i == (Shape == fold_from_right) : sources[i].place.is_peer();
+  };
+  const bool stores = known ? Shape != send : !sinks[0].place.is_peer();
+  const BlockSet blocks = known ? BlockSet{pass.blocks.first} : pass.blocks;
+  const std::size_t nbyte = bytes_of(blocks);
+  const std::size_t piece = known ? nbyte : piece_;
 
   for (int i = 0; i < nsource; ++i) {
-    if (!sources[i].place.is_peer()) continue;
+    if (!receives(i)) continue;
     std::uint64_t stamp = 0;
     if (!lane_.head(sources[i].place.valid_rank(), nbyte, stamp)) return false;
-    if (stamp != stamp_) [[unlikely]]
-      throw StampMismatch(sources[i].place.valid_rank());
+    if (stamp != stamp_) [[unlikely]] throw_mismatch(sources[i].place.valid_rank());
   }
-  if (pass.overwrites_loans && !lane_.settle(slice_time_ + pass.step)) return false;
+  if (stores && pass.overwrites_loans && !lane_.settle(slice_time_ + pass.step)) return false;
 
-  const bool stores = !sinks[0].place.is_peer();
-  const Region store = stores ? region_of(sinks[0].place, pass.blocks) : Region{};
-  Region from[NSource ? NSource : most_ports];
+  const Region store = stores ? region_of(sinks[0].place, blocks) : Region{};
+  const Region landing = nsource == 1 ? store : Region{};
+  Region from[known ? known_sources : most_ports];
   bool arrived = true;
   for (int i = 0; i < nsource; ++i) {
-    const Place source = sources[i].place;
-    if (source.is_peer()) {
-      arrived &=
-          lane_.body(source.valid_rank(), nbyte, piece_, nsource == 1 ? store : Region{}, from[i]);
+    if (receives(i)) {
+      arrived &= lane_.body(sources[i].place.valid_rank(), nbyte, piece, landing, from[i]);
     } else {
-      from[i] = region_of(source, pass.blocks);
+      from[i] = region_of(sources[i].place, blocks);
     }
   }
   if (!arrived) return false;
 
-  const auto parcel_for = [&](const Port& sink) {
-    const Region home = !sink.lendable ? Region{} : stores ? store : from[0];
-    return Parcel{stamp_,       nbyte,        piece_,       home, slice_time_ + sink.step,
-                  pass.ntarget, sink.replies, sink.writable};
+  Parcel parcel{stamp_, nbyte, piece, {}, 0, pass.ntarget, false, false};
+  const auto address = [&](const Port& sink) {
+    parcel.home = !sink.lendable ? Region{} : stores ? store : from[0];
+    parcel.time = slice_time_ + sink.step;
+    parcel.replies = sink.replies;
+    parcel.writable = sink.writable;
   };
-  Region to[NSink ? NSink : most_ports];
+  Region to[known ? 1 : most_ports];
   int nto = 0;
   if (stores) to[nto++] = store;
-  for (int i = nto; i < nsink; ++i) {
+  for (int i = stores; i < nsink; ++i) {
     Region room{};
-    if (!lane_.reserve(sinks[i].place.valid_rank(), parcel_for(sinks[i]), room)) return false;
+    address(sinks[i]);
+    if (!lane_.reserve(sinks[i].place.valid_rank(), parcel, room)) return false;
     const auto is_room = [&](const Region& other) { return other.data == room.data; };
     if (room.data != nullptr && std::none_of(to, to + nto, is_room)) to[nto++] = room;
   }
 
-  if (nto > 0)
-    folder_.fold({from, from + nsource}, {to, to + (NSink == 1 ? 1 : nto)}, nbyte, piece_);
+  if (nto > 0) folder_.fold({from, from + nsource}, {to, to + nto}, nbyte, piece);
 
   for (int i = 0; i < nsource; ++i) {
-    if (sources[i].place.is_peer()) lane_.release(sources[i].place.valid_rank());
+    if (receives(i)) lane_.release(sources[i].place.valid_rank());
   }
-  for (int i = stores; i < nsink; ++i)
-    lane_.post(sinks[i].place.valid_rank(), parcel_for(sinks[i]));
+  for (int i = stores; i < nsink; ++i) lane_.post(sinks[i].place.valid_rank(), parcel);
   return true;
+}
+
+inline bool Executor::attempt_any(const Pass& pass) {
+  using enum PassShape;
+  if (pass.shape == send) return attempt<send>(pass);
+  if (pass.shape == receive) return attempt<receive>(pass);
+  if (pass.shape == fold_from_left) return attempt<fold_from_left>(pass);
+  if (pass.shape == fold_from_right) return attempt<fold_from_right>(pass);
+  return attempt<general>(pass);
 }
 
 Progress Executor::advance() {
   Progress progress = Progress::blocked;
-  const Pass* const end = schedule_->passes.data() + schedule_->passes.size();
   do {
-    for (; pass_ != end; ++pass_) {
-      const Pass& pass = *pass_;
-      const bool ran = pass.nsink == 1 && pass.nsource == 1   ? attempt<1, 1>(pass)
-                       : pass.nsink == 1 && pass.nsource == 2 ? attempt<2, 1>(pass)
-                                                              : attempt<0, 0>(pass);
-      if (!ran) return progress;
+    for (; pass_ != end_; ++pass_) {
+      if (!attempt_any(*pass_)) return progress;
       progress = Progress::advanced;
     }
   } while (next_slice());

@@ -40,7 +40,8 @@ class Executor {
   bool next_slice();
   std::size_t bytes_of(BlockSet blocks) const;
   Region region_of(Place place, BlockSet blocks) const;
-  template <int NSource, int NSink>
+  bool attempt_any(const Pass& pass);
+  template <PassShape Shape>
   bool attempt(const Pass& pass);
 
   Lane& lane_;
@@ -50,7 +51,9 @@ class Executor {
   Folder folder_;
 
   const Schedule* schedule_ = nullptr;
+  const Port* ports_ = nullptr;
   const Pass* pass_ = nullptr;
+  const Pass* end_ = nullptr;
   std::uint64_t stamp_ = 0;
   /// Counts steps through all slices.
   std::uint64_t slice_time_ = 0;
