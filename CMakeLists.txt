@@ -19,6 +19,11 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${SCMSG_WERROR}>:-Werror>)
+# GCC 12 reports overlapping copies in correct code such as `"text" + std::string()`. The second
+# flag is for clang-tidy, which reads these options and does not know the first.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict -Wno-unknown-warning-option)
+endif()
 
 add_subdirectory(src)
 include(cmake/package.cmake)

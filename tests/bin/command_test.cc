@@ -7,7 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <util/class/checks.h>
+#include <support/checks.h>
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include <sstream>
 
+#include <support/checks.h>
 #include <util/class/archived.h>
-#include <util/class/checks.h>
 #include <util/class/class.h>
 
 namespace sc {

@@ -1,6 +1,6 @@
 #include <cerrno>
 
-#include <util/class/checks.h>
+#include <support/checks.h>
 #include <util/class/class.h>
 #include <util/misc/scexception.h>
 

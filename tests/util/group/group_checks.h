@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <util/class/checks.h>
+#include <support/checks.h>
 #include <util/group/message.h>
 
 namespace sc::test {

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include <util/class/checks.h>
+#include <support/checks.h>
 #include <util/keyval/keyval.h>
 
 namespace checks {

@@ -45,8 +45,7 @@ class Lane {
   /// Whether the next message from `peer` has begun to arrive. `nbyte` is a hint of its length.
   [[gnu::always_inline]] bool head(int peer, std::size_t nbyte, std::uint64_t& stamp) {
     SharedChannel::Link* link = links_[peer];
-    return link ? local(shared_->head(*link, nbyte, stamp))
-                : remote(remote_.head(peer, stamp));
+    return link ? local(shared_->head(*link, nbyte, stamp)) : remote(remote_.head(peer, stamp));
   }
   /// Finds its bytes. The channel may put them at `landing`, if that is not null.
   [[gnu::always_inline]] bool body(int peer, std::size_t nbyte, std::size_t piece, Region landing,

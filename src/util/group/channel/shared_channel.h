@@ -172,7 +172,8 @@ class SharedChannel {
     claim(&cell_out(link));
     if (link.incoming != Carriage::shuttle) return;
     const std::byte* shuttle = link.shuttles[link.incoming_bill.location.offset];
-    for (std::size_t at = 0; at < std::min(nbyte, most_claimed); at += line_bytes) claim(shuttle + at);
+    for (std::size_t at = 0; at < std::min(nbyte, most_claimed); at += line_bytes)
+      claim(shuttle + at);
   }
   static bool has_consumed(Link& link, std::uint64_t ncell) {
     if (link.known_consumed < ncell) link.known_consumed = acquire(*link.consumed_by_peer);

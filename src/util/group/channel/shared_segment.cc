@@ -31,6 +31,12 @@ std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)
 
 SharedSegment::~SharedSegment() { munmap(data_, nbyte_); }
 
+void SharedSegment::populate(std::size_t offset, std::size_t nbyte) const {
+  constexpr int populate_write =
+      23;  // MADV_POPULATE_WRITE: Linux has it from 5.14, glibc from 2.35.
+  madvise(data_ + offset, nbyte, populate_write);
+}
+
 void SharedSegment::discard(std::size_t offset, std::size_t nbyte) const {
   madvise(data_ + offset, nbyte, MADV_REMOVE);
 }

@@ -17,6 +17,9 @@ class SharedSegment {
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return nbyte_; }
+  /// Maps a range's pages in one go, where the system can; a fault for each costs as much as a long
+  /// message.
+  void populate(std::size_t offset, std::size_t nbyte) const;
   /// Gives whole pages back to the system, for every rank.
   void discard(std::size_t offset, std::size_t nbyte) const;
 

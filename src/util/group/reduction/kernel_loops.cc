@@ -82,32 +82,9 @@ void combine(const std::byte* left, const std::byte* right, std::byte* out, std:
   sweep<Op, T, bytes, true>(left, right, out, also, 0, nbyte);
 }
 
-class TableBuilder {
- public:
+struct TableBuilder {
   KernelTable table{BOOST_PP_STRINGIZE(SCMSG_KERNEL_TABLE), {}};
 
-  constexpr TableBuilder() {
-    add_integer<std::int8_t>();
-    add_integer<std::int16_t>();
-    add_integer<std::int32_t>();
-    add_integer<std::int64_t>();
-    add_integer<std::uint8_t>();
-    add_integer<std::uint16_t>();
-    add_integer<std::uint32_t>();
-    add_integer<std::uint64_t>();
-    add_real<float>();
-    add_real<double>();
-    add_real<long double>();
-    for (const Operation any : {Operation::sum, Operation::max, Operation::bit_or}) {
-      at<bool>(any) = combine<BitOr, std::uint8_t>;
-    }
-    for (const Operation all : {Operation::product, Operation::min, Operation::bit_and}) {
-      at<bool>(all) = combine<BitAnd, std::uint8_t>;
-    }
-    at<bool>(Operation::bit_xor) = combine<BitXor, std::uint8_t>;
-  }
-
- private:
   template <class T>
   constexpr Combine& at(Operation operation) {
     return table.combine[static_cast<int>(element_of<T>())][static_cast<int>(operation)];
@@ -132,6 +109,27 @@ class TableBuilder {
     at<T>(Operation::min) = combine<RealMin, T>;
     at<T>(Operation::max) = combine<RealMax, T>;
     at<std::complex<T>>(Operation::product) = combine<ComplexProduct, Complex<T>>;
+  }
+
+  constexpr TableBuilder() {
+    add_integer<std::int8_t>();
+    add_integer<std::int16_t>();
+    add_integer<std::int32_t>();
+    add_integer<std::int64_t>();
+    add_integer<std::uint8_t>();
+    add_integer<std::uint16_t>();
+    add_integer<std::uint32_t>();
+    add_integer<std::uint64_t>();
+    add_real<float>();
+    add_real<double>();
+    add_real<long double>();
+    for (const Operation any : {Operation::sum, Operation::max, Operation::bit_or}) {
+      at<bool>(any) = combine<BitOr, std::uint8_t>;
+    }
+    for (const Operation all : {Operation::product, Operation::min, Operation::bit_and}) {
+      at<bool>(all) = combine<BitAnd, std::uint8_t>;
+    }
+    at<bool>(Operation::bit_xor) = combine<BitXor, std::uint8_t>;
   }
 };
 

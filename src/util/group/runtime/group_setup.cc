@@ -124,6 +124,7 @@ GroupCore::NodeMemory GroupCore::map_node_memory(const std::vector<std::size_t>&
   if (begin == end || file.commit(begin, end - begin)) {
     memory.segment = file.map(memory.offsets.back());
   }
+  if (memory.segment) memory.segment->populate(begin, end - begin);
   const std::vector<char> mapped = exchange<char>(memory.segment != nullptr);
   if (!std::ranges::all_of(local_ranks_, [&](int rank) { return mapped[rank]; })) {
     memory.segment = nullptr;

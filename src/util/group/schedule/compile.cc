@@ -20,7 +20,10 @@ PassShape shape_of(const Draft& draft) {
   std::string kinds;
   for (const Place source : draft.sources) kinds += source.is_peer() ? 'p' : 'b';
   if (draft.sinks[0].place.is_peer()) return kinds == "b" ? PassShape::send : PassShape::general;
-  return kinds == "p" ? PassShape::receive : kinds == "pb" ? PassShape::fold_from_left : kinds == "bp" ? PassShape::fold_from_right : PassShape::general;
+  return kinds == "p"    ? PassShape::receive
+         : kinds == "pb" ? PassShape::fold_from_left
+         : kinds == "bp" ? PassShape::fold_from_right
+                         : PassShape::general;
 }
 
 bool holds_user_data(Place place) { return place == Place::input() || place == Place::output(); }
@@ -81,7 +84,8 @@ class Compiler {
                 static_cast<int>(draft.sinks.size()),
                 static_cast<int>(draft.sinks.size()) - !to.is_peer(),
                 draft.step,
-                holds_user_data(to) && first_loan[memory_of(to).buffer()] < draft.step, shape_of(draft)};
+                holds_user_data(to) && first_loan[memory_of(to).buffer()] < draft.step,
+                shape_of(draft)};
       schedule.passes.push_back(pass);
       for (const Place source : draft.sources) schedule.ports.push_back({source});
       for (const Port& sink : draft.sinks) {

@@ -119,7 +119,8 @@ template <PassShape Shape>
     if (!receives(i)) continue;
     std::uint64_t stamp = 0;
     if (!lane_.head(sources[i].place.valid_rank(), nbyte, stamp)) return false;
-    if (stamp != stamp_) [[unlikely]] throw_mismatch(sources[i].place.valid_rank());
+    if (stamp != stamp_) [[unlikely]]
+      throw_mismatch(sources[i].place.valid_rank());
   }
   if (stores && pass.overwrites_loans && !lane_.settle(slice_time_ + pass.step)) return false;
 

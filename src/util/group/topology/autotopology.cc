@@ -21,7 +21,7 @@ ClassDesc AutoTopology_cd(typeid(AutoTopology), "AutoTopology", 1, "public Machi
                           create<AutoTopology>, create<AutoTopology>);
 
 /// A rank folds whole vectors from all its peers while they total no more than this.
-constexpr std::size_t most_bytes_folded_whole = 16 << 10;
+constexpr std::size_t most_bytes_folded_whole = 32 << 10;
 /// Beyond this many ranks, log2 p flags cost less than p - 1.
 constexpr int most_ranks_for_one_step = 8;
 /// A ring's extra steps pay once each of them carries this much.

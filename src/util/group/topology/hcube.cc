@@ -26,7 +26,7 @@ ClassDesc HypercubeTopology_cd(
     create<HypercubeTopology>, create<HypercubeTopology>);
 
 /// Above this, moving half the data twice beats moving all of it log2 p times.
-constexpr std::size_t longest_short_vector = 16 << 10;
+constexpr std::size_t longest_short_vector = 32 << 10;
 /// Halving cuts a vector into a block for each rank, and a step's staging holds half of them.
 constexpr int most_ranks_for_halving = 4096;
 

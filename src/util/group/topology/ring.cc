@@ -17,7 +17,7 @@ ClassDesc RingTopology_cd(
     create<RingTopology>, create<RingTopology>);
 
 /// Up to this size, two ranks do better to swap whole vectors once than halves twice.
-constexpr std::size_t longest_swapped_vector = 16 << 10;
+constexpr std::size_t longest_swapped_vector = 32 << 10;
 
 int behind(int nproc, int rank, int distance) { return (rank - distance + nproc) % nproc; }
 

@@ -57,8 +57,8 @@ void join_receives(Step& step, int me, Place own) {
     into.operands.push_back(fold.operands[0]);
   }
   for (Step::Fold& fold : joined) {
-    std::ranges::stable_sort(fold.operands, {},
-                             [me](Place place) { return place.is_peer() ? place.rank() : me; });
+    std::ranges::sort(fold.operands, {},
+                      [me](Place place) { return place.is_peer() ? place.rank() : me; });
   }
   step.folds = std::move(joined);
 }

@@ -1,8 +1,7 @@
 #include <util/group/messmpi.h>
 
 #include <cstring>
-
-#include <boost/numeric/conversion/cast.hpp>
+#include <utility>
 
 #include <util/group/transport/mpi_library.h>
 
@@ -32,6 +31,11 @@ MPI_Request unwrap(Transport::Request wrapped) {
   return request;
 }
 // NOLINTEND(bugprone-sizeof-expression,bugprone-multi-level-implicit-pointer-conversion)
+
+int mpi_count(std::size_t nbyte) {
+  if (!std::in_range<int>(nbyte)) throw ProgrammingError("a message is too long for MPI to count");
+  return static_cast<int>(nbyte);
+}
 
 /// The lowest rank that can share memory with the caller.
 int lowest_rank_on_node(MPI_Comm comm, int me) {
@@ -109,17 +113,13 @@ MPIMessageGrp::~MPIMessageGrp() {
 Transport::Request MPIMessageGrp::start_send(int target, int tag, const void* data,
                                              std::size_t nbyte) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(
-      MPI_Isend(data, boost::numeric_cast<int>(nbyte), MPI_BYTE, target, tag, comm_, &request),
-      "MPI_Isend");
+  check_mpi(MPI_Isend(data, mpi_count(nbyte), MPI_BYTE, target, tag, comm_, &request), "MPI_Isend");
   return wrap(request);
 }
 
 Transport::Request MPIMessageGrp::start_recv(int sender, int tag, void* data, std::size_t nbyte) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(
-      MPI_Irecv(data, boost::numeric_cast<int>(nbyte), MPI_BYTE, sender, tag, comm_, &request),
-      "MPI_Irecv");
+  check_mpi(MPI_Irecv(data, mpi_count(nbyte), MPI_BYTE, sender, tag, comm_, &request), "MPI_Irecv");
   return wrap(request);
 }
 

@@ -1,4 +1,4 @@
-// Helpers for the tests of ClassDesc and KeyVal.
+// Assertions on error messages, and temporary folders.
 #pragma once
 
 #include <cstdlib>
