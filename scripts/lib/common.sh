@@ -30,11 +30,11 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libboost-dev \
-    libboost-program-options-dev nlohmann-json3-dev libcppunit-dev "$@"
+    libboost-program-options-dev nlohmann-json3-dev libcppunit-dev
 }
 
-# Builds the named targets, or all. Its output goes to standard error.
+# Builds the named targets. Its output goes to standard error.
 build_targets() {
   [[ -f $build/cmake_install.cmake ]] || cmake -S "$root" -B "$build" -G Ninja >&2
-  cmake --build "$build" --parallel "$(nproc)" --target "${@:-all}" >&2
+  cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
 }

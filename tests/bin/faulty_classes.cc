@@ -11,7 +11,7 @@ class IdleSums : public CollectiveComponent {
  public:
   explicit IdleSums(const Ref<KeyVal>&) {}
   int priority() const override { return 99; }
-  std::unique_ptr<CollectiveModule> open(MessageGrp&) override {
+  std::unique_ptr<CollectiveModule> open(MessageGrp&, ComponentHost&) override {
     struct Module : CollectiveModule {
       bool start(const Call& call, std::uint64_t) override {
         return call.operation == Operation::sum;

@@ -37,6 +37,9 @@ target_sources(scmsg PRIVATE
 
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 scmsg_public_headers(${headers})
+# Kernels in users' programs include these.
+install(FILES reduction/operations.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/util/group/reduction)
+install(FILES runtime/call_record.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/util/group/runtime)
 
 # Builds the reduction loops for one instruction set. Results must not depend on which: so no
 # fused multiply-add, which the compiler's own vectoriser would bring back in complex products.

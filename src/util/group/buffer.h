@@ -2,10 +2,19 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 
 namespace sc {
+
+namespace detail {
+struct Allocation {
+  std::shared_ptr<void> memory;
+  /// Empty unless the memory is shared.
+  std::function<bool()> dropped_by_all;
+};
+}  // namespace detail
 
 /// Owns zeroed memory, aligned to 64 bytes or more, that the other ranks of the node can address.
 /// It may outlive its group, and dropping it waits for nobody.
@@ -15,17 +24,17 @@ class SharedBuffer {
   using value_type = T;
 
   SharedBuffer() = default;
-  SharedBuffer(std::shared_ptr<void> memory, std::size_t size)
-      : memory_(std::move(memory)), size_(size) {}
+  SharedBuffer(detail::Allocation allocation, std::size_t size)
+      : allocation_(std::move(allocation)), size_(size) {}
   SharedBuffer(SharedBuffer&& other) noexcept { *this = std::move(other); }
   SharedBuffer& operator=(SharedBuffer&& other) noexcept {
-    memory_ = std::exchange(other.memory_, nullptr);
+    allocation_ = std::exchange(other.allocation_, {});
     size_ = std::exchange(other.size_, 0);
     return *this;
   }
 
-  T* data() { return static_cast<T*>(memory_.get()); }
-  const T* data() const { return static_cast<const T*>(memory_.get()); }
+  T* data() { return static_cast<T*>(allocation_.memory.get()); }
+  const T* data() const { return static_cast<const T*>(allocation_.memory.get()); }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T& operator[](std::size_t i) { return data()[i]; }
@@ -35,8 +44,15 @@ class SharedBuffer {
   const T* begin() const { return data(); }
   const T* end() const { return data() + size_; }
 
+  /// Drops the buffer, and returns a test of whether all ranks of the node have dropped theirs. So
+  /// ranks can retire a common resource without waiting. It is empty if no memory was shared.
+  std::function<bool()> drop() {
+    size_ = 0;
+    return std::exchange(allocation_, {}).dropped_by_all;
+  }
+
  private:
-  std::shared_ptr<void> memory_;
+  detail::Allocation allocation_;
   std::size_t size_ = 0;
 };
 

@@ -1,10 +1,18 @@
 // A collective call with its types erased: what the templates of MessageGrp hand to a component.
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+
+/// Marks what kernels call too, where it cannot be constexpr.
+#if defined(__CUDACC__) || defined(__HIP__)
+#define SCMSG_HOST_DEVICE __attribute__((host)) __attribute__((device))
+#else
+#define SCMSG_HOST_DEVICE
+#endif
 
 namespace sc {
 
@@ -99,8 +107,18 @@ struct Call {
   Combine combine = nullptr;
   void* context = nullptr;
 
-  std::size_t nbyte() const { return static_cast<std::size_t>(count) * element_size; }
+  constexpr std::size_t nbyte() const { return static_cast<std::size_t>(count) * element_size; }
+  /// The least `c` with `nbyte() <= 2^c`.
+  constexpr int size_class() const {
+    return static_cast<int>(std::bit_width(nbyte() - (nbyte() > 0)));
+  }
 };
+
+template <class T>
+constexpr Call make_call(Collective collective, Operation operation, const T* in, Count n, T* out,
+                         int root = 0) {
+  return {collective, element_of<T>(), operation, root, n, sizeof(T), in, out};
+}
 
 /// How much of the data a rank's input or output buffer holds.
 enum class Holds : std::uint8_t { all, all_at_root, own_part };
@@ -129,6 +147,21 @@ inline constexpr CollectiveTraits collective_traits[ncollective] = {
 
 constexpr const CollectiveTraits& traits(Collective collective) {
   return collective_traits[static_cast<int>(collective)];
+}
+
+/// The bytes of a rank's input or output, whichever `holds` describes.
+constexpr std::size_t bytes_held(const Call& call, Holds holds, int me, int nproc) {
+  if (holds == Holds::all_at_root && me != call.root) return 0;
+  return call.nbyte() * (traits(call.collective).per_rank && holds != Holds::own_part ? nproc : 1);
+}
+
+/// Whether a block of this rank's input is the same memory as that block of its output.
+SCMSG_HOST_DEVICE inline bool is_in_place(const Call& call, const CollectiveTraits& shape, int me) {
+  const std::size_t before_own = shape.per_rank ? me * call.nbyte() : 0;
+  return reinterpret_cast<std::uintptr_t>(call.input) +
+             (shape.input == Holds::own_part ? 0 : before_own) ==
+         reinterpret_cast<std::uintptr_t>(call.output) +
+             (shape.output == Holds::own_part ? 0 : before_own);
 }
 
 }  // namespace sc

@@ -31,6 +31,20 @@ class CollectiveModule {
   virtual void abandon() noexcept {}
 };
 
+/// What a group offers to its modules, for as long as they live.
+class ComponentHost {
+ public:
+  /// Runs the topology's schedules on host memory. A module may use it as part of a call.
+  virtual CollectiveModule& schedules() = 0;
+  /// Whether `rank` is known to have left, failed or died. Any thread may ask.
+  virtual bool has_departed(int rank) const = 0;
+  /// As GroupOptions::timeout.
+  virtual double timeout() const = 0;
+
+ protected:
+  ~ComponentHost() = default;
+};
+
 class CollectiveComponent : public DescribedClass {
  public:
   static constexpr int schedule_priority = 30;
@@ -39,7 +53,7 @@ class CollectiveComponent : public DescribedClass {
   virtual int priority() const = 0;
   /// Called once by every rank as its group is set up; it may use the group's collectives.
   /// If any rank returns null, no rank uses the component. Thread ranks share one component.
-  virtual std::unique_ptr<CollectiveModule> open(MessageGrp& grp) = 0;
+  virtual std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost& host) = 0;
 };
 
 }  // namespace sc

@@ -94,6 +94,9 @@ class MessageGrp : public DescribedClass, protected Transport {
   /// Whether this rank reaches `rank` through shared memory.
   bool shares_memory_with(int rank) const;
 
+  /// The components at work for this rank, highest priority first.
+  std::vector<CollectiveModule*> modules() const;
+
   /// Returns once `data` may be reused, which for a long message is once it is being received.
   /// Messages between two ranks keep their order. A rank may send to itself.
   void raw_send(int target, const void* data, Count nbyte) { send_bytes(target, data, nbyte, 1); }
@@ -117,7 +120,7 @@ class MessageGrp : public DescribedClass, protected Transport {
 
   template <detail::Plain T>
   void bcast(T* data, Count n, int from = 0) {
-    collective(call(Collective::broadcast, Operation::none, data, n, data, from));
+    collective(make_call(Collective::broadcast, Operation::none, data, n, data, from));
   }
 
   // Reductions work in place. With a `target`, only that rank's data changes. They need no scratch.
@@ -142,32 +145,32 @@ class MessageGrp : public DescribedClass, protected Transport {
   /// Rank `r` gets the values of ranks 0 to `r`, combined in that order.
   template <detail::Plain T>
   void scan(T* data, Count n, GrpReduce<T>& op) {
-    collective(with(op, call(Collective::scan, op.operation(), data, n, data, 0)));
+    collective(with(op, make_call(Collective::scan, op.operation(), data, n, data, 0)));
   }
 
   // In these, `n` elements go to or come from each rank. A part may be the caller's own place in
   // the whole, and `in` may be `out` in alltoall; any other overlap is an error.
   template <detail::Plain T>
   void allgather(const T* part, Count n, T* whole) {
-    collective(call(Collective::allgather, Operation::none, part, n, whole, 0));
+    collective(make_call(Collective::allgather, Operation::none, part, n, whole, 0));
   }
   /// Only the root needs a `whole`.
   template <detail::Plain T>
   void gather(const T* part, Count n, std::type_identity_t<T>* whole, int root) {
-    collective(call(Collective::gather, Operation::none, part, n, whole, root));
+    collective(make_call(Collective::gather, Operation::none, part, n, whole, root));
   }
   template <detail::Plain T>
   void scatter(const std::type_identity_t<T>* whole, Count n, T* part, int root) {
-    collective(call(Collective::scatter, Operation::none, whole, n, part, root));
+    collective(make_call(Collective::scatter, Operation::none, whole, n, part, root));
   }
   template <detail::Plain T>
   void alltoall(const T* in, Count n, T* out) {
-    collective(call(Collective::alltoall, Operation::none, in, n, out, 0));
+    collective(make_call(Collective::alltoall, Operation::none, in, n, out, 0));
   }
   /// Rank `r` gets part `r` of the sum of all ranks' `in`.
   template <detail::Number T>
   void sum_scatter(const T* in, Count n, T* out) {
-    collective(call(Collective::reduce_scatter, Operation::sum, in, n, out, 0));
+    collective(make_call(Collective::reduce_scatter, Operation::sum, in, n, out, 0));
   }
 
   /// Collective; `n` may differ between ranks. Calls on the result, or on any stretch of it, skip
@@ -230,14 +233,9 @@ class MessageGrp : public DescribedClass, protected Transport {
 
   static Count count(const auto& range) { return static_cast<Count>(range.size()); }
   template <class T>
-  static Call call(Collective collective, Operation operation, const T* in, Count n, T* out,
-                   int root) {
-    return {collective, element_of<T>(), operation, root, n, sizeof(T), in, out};
-  }
-  template <class T>
   static Call reduction(Operation operation, T* data, Count n, int target) {
-    return target == AllRanks ? call(Collective::allreduce, operation, data, n, data, 0)
-                              : call(Collective::reduce, operation, data, n, data, target);
+    return target == AllRanks ? make_call(Collective::allreduce, operation, data, n, data, 0)
+                              : make_call(Collective::reduce, operation, data, n, data, target);
   }
   template <class T>
   static Call with(GrpReduce<T>& op, Call call) {
@@ -249,7 +247,7 @@ class MessageGrp : public DescribedClass, protected Transport {
   detail::GroupCore& core() const;
   void send_bytes(int target, const void* data, Count n, std::size_t element_size);
   void recv_bytes(int sender, void* data, Count n, std::size_t element_size);
-  std::shared_ptr<void> allocate_bytes(Count n, std::size_t element_size);
+  detail::Allocation allocate_bytes(Count n, std::size_t element_size);
 
   int me_ = 0;
   int n_ = 1;

@@ -23,8 +23,16 @@ int prove(std::span<const Pattern> patterns, Collective collective, int root);
 std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const int> nodes,
                                      const PatternRequest& request);
 
+/// The two functions below look at sizes up to 2^40 bytes.
+inline constexpr int largest_size_class = 40;
+
+/// The size classes, from 0 up, at which any rank's pattern for root 0 differs from the class
+/// below.
+std::vector<int> distinct_size_classes(MachineTopology& topology, std::span<const int> nodes,
+                                       Collective collective);
+
 /// Proves every pattern that `topology` gives for any collective and size class, for each of
-/// `roots`. Size classes that share a pattern for the first root are taken to share it for all.
+/// `roots`. Size classes that share a pattern for root 0 are taken to share it for all.
 /// Returns the number of proofs.
 int prove_topology(MachineTopology& topology, std::span<const int> nodes,
                    std::span<const int> roots);

@@ -7,6 +7,7 @@
 
 #include <util/class/class.h>
 #include <util/group/call.h>
+#include <util/group/component.h>
 #include <util/group/pattern.h>
 #include <util/keyval/keyval.h>
 
@@ -105,8 +106,9 @@ struct PatternRequest {
   std::size_t nbyte = 1;
 };
 
-/// Both virtual members must be pure functions of their arguments. They are given a stand-in group
-/// for any rank, which answers `me`, `n`, `node` and `nnode` and throws if asked to communicate.
+/// `global_msg_iter` and `pattern` must be pure functions of their arguments. They are given a
+/// stand-in group for any rank, which answers `me`, `n`, `node` and `nnode` and throws if asked to
+/// communicate.
 class MachineTopology : public DescribedClass {
  public:
   MachineTopology() = default;
@@ -119,6 +121,9 @@ class MachineTopology : public DescribedClass {
   /// and gather, scatter, scan and alltoall go direct. <util/group/walks.h> has the parts to build
   /// others from.
   virtual Pattern pattern(const Ref<MessageGrp>& grp, const PatternRequest& request);
+
+  /// Components that a group with this topology opens, beside those that its input lists.
+  virtual std::vector<Ref<CollectiveComponent>> components() const { return {}; }
 
   /// False only for the built-in classes themselves, whose patterns the test suite proves.
   bool needs_proof() const { return proved_type_ == nullptr || typeid(*this) != *proved_type_; }

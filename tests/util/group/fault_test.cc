@@ -139,7 +139,9 @@ class FaultTest : public CppUnit::TestFixture {
     /// Its priority differs each time that it is asked.
     struct Fickle : CollectiveComponent {
       int priority() const override { return ++nasked; }
-      std::unique_ptr<CollectiveModule> open(MessageGrp&) override { return nullptr; }
+      std::unique_ptr<CollectiveModule> open(MessageGrp&, ComponentHost&) override {
+        return nullptr;
+      }
       mutable std::atomic<int> nasked = 0;
     };
     GroupOptions options;

@@ -14,7 +14,7 @@ class CountingBarrier : public CollectiveComponent {
   explicit CountingBarrier(const Ref<KeyVal>& keyval)
       : priority_(keyval->get<int>("priority")), absent_on_(keyval->get("absent_on", -1)) {}
   int priority() const override { return priority_; }
-  std::unique_ptr<CollectiveModule> open(MessageGrp& grp) override {
+  std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost&) override {
     Ref<MessageGrp>(&grp)->sync();
     return grp.me() == absent_on_ ? nullptr : std::make_unique<Module>(grp.n());
   }

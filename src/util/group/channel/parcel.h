@@ -6,23 +6,12 @@
 #include <memory>
 #include <new>
 
+#include <util/group/slices.h>
+
 namespace sc::detail {
-
-inline constexpr std::size_t line_bytes = 64;
-
-constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
-  return (n + unit - 1) / unit * unit;
-}
 
 /// Every message carries a stamp of this many bits, which the channels do not interpret.
 inline constexpr int stamp_bits = 52;
-
-/// A message is a run of equal pieces, of which the last may be short. Piece `i` lies at
-/// `data + i * pitch`.
-struct Region {
-  std::byte* data;
-  std::size_t pitch;
-};
 
 struct Parcel {
   std::uint64_t stamp;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include <util/group/buffer.h>
 #include <util/group/channel/shared_segment.h>
 
 namespace sc::detail {
@@ -23,8 +24,8 @@ class SharedHeap {
 
   /// Returns the owner of this rank's part, a whole number of pages, which gives them back when
   /// dropped.
-  std::shared_ptr<void> add(const std::shared_ptr<SharedSegment>& segment, int nowner,
-                            std::size_t offset, std::size_t nbyte);
+  Allocation add(const std::shared_ptr<SharedSegment>& segment, int nowner, std::size_t offset,
+                 std::size_t nbyte);
   /// Unmaps the segments that all their owners have dropped.
   void reclaim();
 
@@ -45,7 +46,7 @@ class SharedHeap {
   struct Entry {
     std::shared_ptr<SharedSegment> segment;
     std::uint64_t number;
-    int nowner;
+    std::function<bool()> dropped_by_all;
   };
 
   std::map<const std::byte*, Entry> by_address_;

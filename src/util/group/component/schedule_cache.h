@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -23,9 +22,8 @@ class ScheduleCache {
 
   /// Valid until the next call. Throws TopologyError, on every rank alike, for a wrong pattern.
   const Schedule& find(const Call& call) {
-    const std::size_t nbyte = call.nbyte();
-    const auto size_class = static_cast<int>(std::bit_width(nbyte - (nbyte > 0)));
-    const bool in_place = is_in_place(call);
+    const int size_class = call.size_class();
+    const bool in_place = is_in_place(call, traits(call.collective), me_);
     const std::uint64_t key =
         static_cast<std::uint64_t>(call.root) << 16 | static_cast<std::uint64_t>(size_class) << 8 |
         static_cast<std::uint64_t>(call.collective) << 1 | std::uint64_t{in_place};
@@ -45,14 +43,6 @@ class ScheduleCache {
   };
   static constexpr int recent_bits = 6;
 
-  bool is_in_place(const Call& call) const {
-    const auto own_block = [&](const void* buffer, Holds holds) {
-      const bool offset = traits(call.collective).per_rank && holds != Holds::own_part;
-      return reinterpret_cast<std::uintptr_t>(buffer) + (offset ? me_ * call.nbyte() : 0);
-    };
-    return own_block(call.input, traits(call.collective).input) ==
-           own_block(call.output, traits(call.collective).output);
-  }
   const Schedule& find_or_build(std::uint64_t key, const Call& call, int size_class, bool in_place);
   Pattern own_pattern(const PatternRequest& request) const;
 

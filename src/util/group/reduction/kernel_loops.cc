@@ -8,12 +8,12 @@
 
 #include <util/group/reduction/kernels.h>
 #include <util/group/reduction/operations.h>
+#include <util/group/slices.h>
 
 namespace sc::detail {
 namespace {
 
 constexpr std::size_t vector_bytes = SCMSG_VECTOR_BYTES;
-constexpr std::size_t line_bytes = 64;
 /// The second result goes to memory that a peer holds, so its lines are claimed this far ahead.
 constexpr std::size_t prefetch_bytes = 4096;
 

@@ -8,19 +8,15 @@ namespace {
 
 using std::to_string;
 
-/// The addresses of a buffer, and where this rank's own part would lie in it.
 struct Extent {
-  std::uintptr_t begin = 0;
-  std::uintptr_t end = 0;
-  std::uintptr_t own_part = 0;
+  std::uintptr_t begin;
+  std::uintptr_t end;
 };
 
 Extent extent_of(const void* data, Holds holds, const Call& call, int me, int nproc) {
-  if (holds == Holds::all_at_root && me != call.root) return {};
-  const auto begin = reinterpret_cast<std::uintptr_t>(data);
-  const bool has_parts = traits(call.collective).per_rank && holds != Holds::own_part;
-  return {begin, begin + call.nbyte() * (has_parts ? nproc : 1),
-          begin + call.nbyte() * (has_parts ? me : 0)};
+  const std::size_t nbyte = bytes_held(call, holds, me, nproc);
+  const auto begin = nbyte > 0 ? reinterpret_cast<std::uintptr_t>(data) : 0;
+  return {begin, begin + nbyte};
 }
 
 std::optional<std::string> fault_in_operation(const Call& call) {
@@ -72,7 +68,7 @@ std::optional<std::string> fault_in_call(const Call& call, int me, int nproc) {
   if (call.collective == Collective::broadcast && call.input != call.output) {
     return "a broadcast works in place";
   }
-  if (in.begin < out.end && out.begin < in.end && in.own_part != out.own_part) {
+  if (in.begin < out.end && out.begin < in.end && !is_in_place(call, shape, me)) {
     return "the input and the output overlap; in place, a rank's part must be at its own position "
            "in the whole";
   }

@@ -12,7 +12,7 @@ struct CallRecord {
   /// Who made the call.
   enum class Origin : std::uint8_t { user, library, refused };
 
-  static CallRecord of(const Call& call, Origin origin) {
+  static constexpr CallRecord of(const Call& call, Origin origin) {
     const auto bits = [](auto field, int shift) {
       return static_cast<std::uint64_t>(field) << shift;
     };
@@ -22,7 +22,7 @@ struct CallRecord {
   }
 
   /// Extends a running hash.
-  std::uint64_t mixed_into(std::uint64_t hash) const {
+  constexpr std::uint64_t mixed_into(std::uint64_t hash) const {
     constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     hash = (hash ^ hash >> 32 ^ count) * golden_ratio;
     return (hash ^ hash >> 32 ^ kind) * golden_ratio;

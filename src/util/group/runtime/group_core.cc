@@ -8,6 +8,8 @@ namespace {
 
 /// A wait that is shorter than this is over before the host's MPI or a sender can be in need.
 constexpr std::chrono::microseconds attend_to_others_after{20};
+/// Asking whether the peer still lives takes a system call.
+constexpr std::chrono::milliseconds ask_after_peer_after{2};
 
 }  // namespace
 
@@ -22,7 +24,7 @@ template <class Attempt, class Awaited>
     if (waited < attend_to_others_after) continue;
 
     const Supervisor::Wait stall{activity, awaited(), waited};
-    const bool departed = supervisor_.has_departed(stall.peer);
+    const bool departed = waited >= ask_after_peer_after && supervisor_.has_departed(stall.peer);
     messages_.drain();
     // Whatever happened while this rank rested must count before any verdict.
     progress = attempt();

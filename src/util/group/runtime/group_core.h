@@ -18,24 +18,29 @@
 
 namespace sc::detail {
 
-class GroupCore {
+class GroupCore final : private ComponentHost {
  public:
   /// Collective: the ranks learn where the others run, and those of a node map their memory.
   GroupCore(Transport& transport, int me, int nproc, std::optional<std::int64_t> node,
             const GroupOptions& options, const Ref<MachineTopology>& topology,
             std::function<void()> on_failure);
-  ~GroupCore() { supervisor_.leave(std::nullopt); }
+  ~GroupCore() {
+    // The modules end what they have under way before any peer is told that this rank has gone.
+    modules_.clear();
+    supervisor_.leave(std::nullopt);
+  }
   /// Collective.
   void open_components(MessageGrp& grp, const std::vector<Ref<CollectiveComponent>>& components);
 
   const std::shared_ptr<const Placement>& placement() const { return placement_; }
   bool has_node_memory() const { return node_memory_ != nullptr; }
+  std::vector<CollectiveModule*> modules() const;
   Supervisor& supervisor() { return supervisor_; }
 
   void collective(const Call& call);
   void send(int target, const void* data, Count n, std::size_t element_size);
   void recv(int sender, void* data, Count n, std::size_t element_size);
-  std::shared_ptr<void> allocate(Count n, std::size_t element_size);
+  Allocation allocate(Count n, std::size_t element_size);
 
  private:
   struct Served {
@@ -49,6 +54,10 @@ class GroupCore {
     /// Where each local rank's part starts, and then the end.
     std::vector<std::size_t> offsets;
   };
+
+  CollectiveModule& schedules() override { return *schedules_; }
+  bool has_departed(int rank) const override { return supervisor_.has_departed(rank); }
+  double timeout() const override { return supervisor_.timeout(); }
 
   /// The library's own allgather. It goes through no component and no user's topology.
   template <class T>
@@ -91,6 +100,7 @@ class GroupCore {
   PointToPoint messages_;
   Ref<MachineTopology> control_topology_;
   ScheduleModule control_;
+  ScheduleModule* schedules_ = nullptr;
   /// Highest priority first.
   std::vector<Served> modules_;
 };

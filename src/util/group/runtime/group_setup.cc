@@ -71,9 +71,10 @@ GroupCore::GroupCore(Transport& transport, int me, int nproc, std::optional<std:
     nspin_ = Backoff::spins_with_own_core;
   }
   if (options.gop_max > 0) executor_.limit_step(options.gop_max);
-  modules_.push_back(
-      {CollectiveComponent::schedule_priority,
-       std::make_unique<ScheduleModule>(executor_, ScheduleCache(topology, me, placement_))});
+  auto schedules =
+      std::make_unique<ScheduleModule>(executor_, ScheduleCache(topology, me, placement_));
+  schedules_ = schedules.get();
+  modules_.push_back({CollectiveComponent::schedule_priority, std::move(schedules)});
 }
 
 void GroupCore::meet_ranks(std::optional<std::int64_t> node, const GroupOptions& options,
@@ -161,7 +162,7 @@ void GroupCore::open_components(MessageGrp& grp,
   for (const Ref<CollectiveComponent>& component : components) {
     Served served{component->priority(), nullptr};
     try {
-      served.module = component->open(grp);
+      served.module = component->open(grp, *this);
     } catch (...) {
       fail_and_rethrow();
     }
@@ -172,7 +173,14 @@ void GroupCore::open_components(MessageGrp& grp,
   }
 }
 
-std::shared_ptr<void> GroupCore::allocate(Count n, std::size_t element_size) {
+std::vector<CollectiveModule*> GroupCore::modules() const {
+  std::vector<CollectiveModule*> all(modules_.size());
+  std::ranges::transform(modules_, all.begin(),
+                         [](const Served& served) { return served.module.get(); });
+  return all;
+}
+
+Allocation GroupCore::allocate(Count n, std::size_t element_size) {
   supervisor_.require_usable();
   if (const auto fault = fault_in_count(n, element_size)) refuse_collective("allocate", *fault);
   const std::size_t nbyte = static_cast<std::size_t>(n) * element_size;
@@ -181,15 +189,15 @@ std::shared_ptr<void> GroupCore::allocate(Count n, std::size_t element_size) {
   // Every rank of the group takes part, but a node whose lanes are not shared asks for nothing.
   const NodeMemory memory =
       map_node_memory(node_memory_ ? wanted : std::vector<std::size_t>(nproc_));
-  std::shared_ptr<void> owner;
+  Allocation owner;
   if (node_memory_ && memory.segment) {
     const std::size_t begin = memory.offsets[local_me_];
     owner = heap_.add(memory.segment, static_cast<int>(local_ranks_.size()), begin,
                       memory.offsets[local_me_ + 1] - begin);
   } else {
-    owner = private_zeroed_memory(nbyte);
+    owner.memory = private_zeroed_memory(nbyte);
   }
-  const std::vector<char> got = exchange<char>(owner != nullptr);
+  const std::vector<char> got = exchange<char>(owner.memory != nullptr);
   if (const auto lacking = std::ranges::find(got, 0); lacking != got.end()) {
     const auto rank = lacking - got.begin();
     throw MemAllocFailed("allocate: rank " + std::to_string(rank) + " cannot have its " +

@@ -69,6 +69,7 @@ void MessageGrp::initialize(int me, int n, std::optional<std::int64_t> node) {
   reference();
   const std::shared_ptr<void> held(nullptr, [this](void*) { dereference(); });
   core_->open_components(*this, options_.components);
+  core_->open_components(*this, topology_->components());
 }
 
 void MessageGrp::initialize_inert(int me, std::shared_ptr<const detail::Placement> placement,
@@ -114,7 +115,9 @@ void MessageGrp::recv_bytes(int sender, void* data, Count n, std::size_t element
   core().recv(sender, data, n, element_size);
 }
 
-std::shared_ptr<void> MessageGrp::allocate_bytes(Count n, std::size_t element_size) {
+std::vector<CollectiveModule*> MessageGrp::modules() const { return core().modules(); }
+
+detail::Allocation MessageGrp::allocate_bytes(Count n, std::size_t element_size) {
   return core().allocate(n, element_size);
 }
 

@@ -1,7 +1,10 @@
 // What a rank shows to the others on its node, so that they can tell a slow peer from a lost one.
 #pragma once
 
-#include <algorithm>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,7 +18,7 @@ namespace sc::detail {
 /// Lives in zeroed memory. Only its own rank writes it, and only a stalled peer reads it.
 class RankStatus {
  public:
-  enum class State : std::uint8_t { running, gone, failed };
+  enum class State : std::uint8_t { running, gone, failed, dead };
   static constexpr std::uint64_t ncall_kept = 64;
 
   /// Calls are numbered from 1.
@@ -34,7 +37,14 @@ class RankStatus {
     return acquire(entry.number) == number ? std::optional(record) : std::nullopt;
   }
 
-  State state() { return static_cast<State>(acquire(state_)); }
+  void begin() { publish(process_, static_cast<std::uint64_t>(getpid())); }
+  /// Makes a system call while the rank is running.
+  State state() {
+    const auto process = static_cast<pid_t>(acquire(process_));
+    const bool exists = process == 0 || kill(process, 0) == 0 || errno != ESRCH;
+    const auto shown = static_cast<State>(acquire(state_));
+    return shown == State::running && !exists ? State::dead : shown;
+  }
   /// Called at most once.
   void end(State state, std::string_view cause) {
     cause.copy(cause_, sizeof cause_ - 1);
@@ -50,7 +60,8 @@ class RankStatus {
   };
 
   std::uint64_t state_;
-  char cause_[8 * line_bytes - sizeof state_];
+  std::uint64_t process_;
+  char cause_[8 * line_bytes - sizeof state_ - sizeof process_];
   Entry entries_[ncall_kept];
 };
 

@@ -23,6 +23,7 @@ constexpr const char* same_calls =
 void Supervisor::watch(std::vector<std::pair<int, RankStatus*>> statuses) {
   statuses_ = std::move(statuses);
   own_ = status_of(me_);
+  own_->begin();
 }
 
 RankStatus* Supervisor::status_of(int rank) const {
@@ -96,7 +97,10 @@ void Supervisor::check(const Wait& wait) {
 void Supervisor::throw_departure(const Wait& wait) {
   RankStatus& status = *status_of(wait.peer);
   if (auto text = disagreement_with(wait.peer, status)) throw CommunicationError(*text);
-  if (status.state() == RankStatus::State::failed) first_cause_ = status.cause();
+  const RankStatus::State state = status.state();
+  if (state == RankStatus::State::dead)
+    throw CommunicationError(describe(wait) + ", whose process has ended");
+  if (state == RankStatus::State::failed) first_cause_ = status.cause();
   throw CommunicationError(describe(wait) + (first_cause_ ? ", which has failed: " + *first_cause_
                                                           : ", which has left the group"));
 }

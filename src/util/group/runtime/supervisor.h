@@ -40,6 +40,7 @@ class Supervisor {
     return hash_ >> (64 - stamp_bits);
   }
 
+  double timeout() const { return timeout_; }
   bool has_failed() const { return failure_.has_value(); }
   void require_usable() const {
     if (ended_) [[unlikely]]
@@ -48,8 +49,8 @@ class Supervisor {
   /// Ends this rank's part: as a failure if there is a `cause`. Only the first call counts.
   void leave(const std::optional<std::string>& cause) noexcept;
 
-  /// Whether `peer` is known to have left or failed. What it sent before may have arrived since the
-  /// caller last looked.
+  /// Whether `peer` is known to have left, failed or died. What it sent before may have arrived
+  /// since the caller last looked.
   bool has_departed(int peer) const;
   /// Throws if the wait is known to be hopeless or has outlasted the timeout.
   void check(const Wait& wait);

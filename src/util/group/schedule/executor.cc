@@ -1,6 +1,7 @@
 #include <util/group/schedule/executor.h>
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 namespace sc::detail {
@@ -10,13 +11,6 @@ constexpr int most_ports = max_peers_per_step + 1;
 
 [[noreturn, gnu::noinline]] void throw_mismatch(int sender) { throw StampMismatch(sender); }
 
-std::size_t divide_up(std::size_t n, std::size_t by) { return (n + by - 1) / by; }
-
-/// Cuts fall on cache lines where elements allow it.
-std::size_t cut_unit(std::size_t granule) {
-  return line_bytes % granule == 0 ? line_bytes : granule;
-}
-
 }  // namespace
 
 Executor::Executor(Lane& lane, int me)
@@ -25,27 +19,8 @@ Executor::Executor(Lane& lane, int me)
 void Executor::limit_step(std::size_t nbyte) { step_bytes_ = std::min(step_bytes_, nbyte); }
 
 void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t stamp) {
-  const CollectiveTraits& shape = traits(call.collective);
-  const auto nblock = static_cast<std::size_t>(schedule.nblock);
-  const std::size_t granule = shape.combines ? call.element_size : 1;
-  total_bytes_ = block_bytes_ = call.nbyte();
-  if (shape.per_rank) {
-    total_bytes_ *= nblock;
-  } else if (nblock > 1) {
-    block_bytes_ = round_up(divide_up(total_bytes_, nblock), cut_unit(granule));
-  }
-  offset_ = 0;
-  piece_ = block_bytes_;
-  if (piece_ * schedule.width > step_bytes_) cut_into_slices(schedule, granule);
-
-  const auto view = [&](const void* data, Holds holds) {
-    // Only passes that the checker allows reach a buffer, and none of those writes the input.
-    return View{static_cast<std::byte*>(const_cast<void*>(data)), block_bytes_,
-                holds == Holds::own_part ? me_ : 0};
-  };
-  views_[Place::input().buffer()] = view(call.input, shape.input);
-  views_[Place::output().buffer()] = view(call.output, shape.output);
-  views_[Place::scratch().buffer()] = {scratch_.data(), piece_, 0};
+  std::construct_at(&slices_, call, traits(call.collective), schedule.nblock, me_, scratch_.data());
+  if (slices_.piece() * schedule.width > step_bytes_) cut_into_slices(schedule);
   folder_.select(call);
   schedule_ = &schedule;
   ports_ = schedule.ports.data();
@@ -55,7 +30,8 @@ void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t s
   slice_time_ = 0;
 }
 
-void Executor::cut_into_slices(const Schedule& schedule, std::size_t granule) {
+void Executor::cut_into_slices(const Schedule& schedule) {
+  const std::size_t granule = slices_.granule();
   const auto width = static_cast<std::size_t>(schedule.width);
   if (granule * width > lane_.sizes().step_bytes) {
     throw TopologyError("a step holds " + std::to_string(width) + " elements of " +
@@ -63,37 +39,14 @@ void Executor::cut_into_slices(const Schedule& schedule, std::size_t granule) {
                         std::to_string(lane_.sizes().step_bytes) +
                         " bytes; use smaller elements, or a topology that is a plain tree");
   }
-  const std::size_t room = step_bytes_ / width;
-  const std::size_t unit = room >= cut_unit(granule) ? cut_unit(granule) : granule;
-  const std::size_t longest = std::max(room / unit, std::size_t{1}) * unit;
-  // Even slices, so that no round is spent on a remnant.
-  piece_ = round_up(divide_up(block_bytes_, divide_up(block_bytes_, longest)), unit);
+  slices_.limit(step_bytes_ / width);
 }
 
 bool Executor::next_slice() {
-  if (offset_ + piece_ >= block_bytes_) return false;
-  for (const Place place : {Place::input(), Place::output()}) {
-    if (std::byte*& data = views_[place.buffer()].data) data += piece_;
-  }
-  offset_ += piece_;
-  piece_ = std::min(piece_, block_bytes_ - offset_);
+  if (!slices_.next()) return false;
   slice_time_ += schedule_->nstep;
   pass_ = schedule_->passes.data();
   return true;
-}
-
-/// Only a vector's last blocks are short or empty, so the pieces of a set are full but for its end.
-inline std::size_t Executor::bytes_of(BlockSet blocks) const {
-  for (int i = blocks.count - 1; i >= 0; --i) {
-    const std::size_t begin = blocks[i] * block_bytes_ + offset_;
-    if (begin < total_bytes_) return i * piece_ + std::min(piece_, total_bytes_ - begin);
-  }
-  return 0;
-}
-
-inline Region Executor::region_of(Place place, BlockSet blocks) const {
-  const View& view = views_[place.buffer()];
-  return {view.data + (blocks.first - view.first_block) * view.pitch, blocks.stride * view.pitch};
 }
 
 /// For a named shape the compiler knows every port's kind, and leaves of this one code only what
@@ -112,8 +65,8 @@ template <PassShape Shape>
   };
   const bool stores = known ? Shape != send : !sinks[0].place.is_peer();
   const BlockSet blocks = known ? BlockSet{pass.blocks.first} : pass.blocks;
-  const std::size_t nbyte = bytes_of(blocks);
-  const std::size_t piece = known ? nbyte : piece_;
+  const std::size_t nbyte = slices_.bytes_of(blocks);
+  const std::size_t piece = known ? nbyte : slices_.piece();
 
   for (int i = 0; i < nsource; ++i) {
     if (!receives(i)) continue;
@@ -124,7 +77,7 @@ template <PassShape Shape>
   }
   if (stores && pass.overwrites_loans && !lane_.settle(slice_time_ + pass.step)) return false;
 
-  const Region store = stores ? region_of(sinks[0].place, blocks) : Region{};
+  const Region store = stores ? slices_.region_of(sinks[0].place, blocks) : Region{};
   const Region landing = nsource == 1 ? store : Region{};
   Region from[known ? known_sources : most_ports];
   bool arrived = true;
@@ -132,7 +85,7 @@ template <PassShape Shape>
     if (receives(i)) {
       arrived &= lane_.body(sources[i].place.valid_rank(), nbyte, piece, landing, from[i]);
     } else {
-      from[i] = region_of(sources[i].place, blocks);
+      from[i] = slices_.region_of(sources[i].place, blocks);
     }
   }
   if (!arrived) return false;

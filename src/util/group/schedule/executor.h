@@ -36,10 +36,8 @@ class Executor {
   Lane& lane() const { return lane_; }
 
  private:
-  void cut_into_slices(const Schedule& schedule, std::size_t granule);
+  void cut_into_slices(const Schedule& schedule);
   bool next_slice();
-  std::size_t bytes_of(BlockSet blocks) const;
-  Region region_of(Place place, BlockSet blocks) const;
   bool attempt_any(const Pass& pass);
   template <PassShape Shape>
   bool attempt(const Pass& pass);
@@ -57,19 +55,7 @@ class Executor {
   std::uint64_t stamp_ = 0;
   /// Counts steps through all slices.
   std::uint64_t slice_time_ = 0;
-
-  /// Where the current slice of block `first_block` lies in each buffer, and the next block's.
-  struct View {
-    std::byte* data;
-    std::size_t pitch;
-    int first_block;
-  };
-  View views_[3]{};
-  std::size_t total_bytes_ = 0;
-  std::size_t block_bytes_ = 0;
-  /// The current slice is `piece_` bytes of each block, from `offset_` on.
-  std::size_t offset_ = 0;
-  std::size_t piece_ = 0;
+  Slices slices_;
 };
 
 }  // namespace sc::detail

@@ -12,8 +12,6 @@ namespace {
 using detail::Placement;
 using std::to_string;
 
-constexpr int largest_size_class = 40;
-
 /// Runs `action`, and adds to a TopologyError which topology and request it is about.
 template <class Action>
 auto blaming(MachineTopology& topology, std::size_t nproc, const PatternRequest& request,
@@ -59,23 +57,29 @@ std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const 
   });
 }
 
+std::vector<int> distinct_size_classes(MachineTopology& topology, std::span<const int> nodes,
+                                       Collective collective) {
+  std::vector<int> classes;
+  std::vector<Pattern> previous;
+  for (int size_class = 0; size_class <= largest_size_class; ++size_class) {
+    const PatternRequest request{collective, 0, std::size_t{1} << size_class};
+    std::vector<Pattern> current = blaming(topology, nodes.size(), request,
+                                           [&] { return all_patterns(topology, nodes, request); });
+    if (current != previous) classes.push_back(size_class);
+    previous = std::move(current);
+  }
+  return classes;
+}
+
 int prove_topology(MachineTopology& topology, std::span<const int> nodes,
                    std::span<const int> roots) {
   int nproof = 0;
   for (int index = static_cast<int>(Collective::broadcast); index < ncollective; ++index) {
     const auto collective = static_cast<Collective>(index);
     const int no_root[] = {0};
-    const std::span<const int> own_roots = traits(collective).rooted ? roots : no_root;
-    std::vector<Pattern> previous;
-    for (int size_class = 0; size_class <= largest_size_class && !own_roots.empty(); ++size_class) {
-      PatternRequest request{collective, own_roots[0], std::size_t{1} << size_class};
-      std::vector<Pattern> current = blaming(
-          topology, nodes.size(), request, [&] { return all_patterns(topology, nodes, request); });
-      if (current == previous) continue;
-      previous = std::move(current);
-      for (const int root : own_roots) {
-        request.root = root;
-        proved_patterns(topology, nodes, request);
+    for (const int size_class : distinct_size_classes(topology, nodes, collective)) {
+      for (const int root : traits(collective).rooted ? roots : no_root) {
+        proved_patterns(topology, nodes, {collective, root, std::size_t{1} << size_class});
         ++nproof;
       }
     }
