@@ -75,6 +75,14 @@ void Plan::reject_root(KeyVal& input, int nproc) {
 }
 
 Plan::Plan(KeyVal& input) {
+  // The SC Toolkit's reads take a reference to nothing for a missing key.
+  for (const std::string group : {"", "run:"}) {
+    for (const std::string& child : input.children(group)) {
+      const bool is_ours = !group.empty() || child == "run";
+      if (is_ours && !input.exists(group + child))
+        input.reject(group + child, "this reference leads nowhere");
+    }
+  }
   if (!input.stringvalue("run").empty()) input.reject("run", "write a group: run: ( sizes = [8] )");
   input.require_known("run", keywords());
   if (input.exists("run:root")) root = input.get<int>("run:root");

@@ -124,6 +124,8 @@ class CommandTest : public CppUnit::TestFixture {
     refused("run: (sizes = 1TB)", "below 16 GiB");
     refused("run: (collectives = [sum allreduce])", "one of sum, min");
     refused("run: (repeats = 0)", "out of range");
+    refused("run: (sizes = $:absent)", "leads nowhere");
+    refused("run = $:absent", "leads nowhere");
     refused("run = sum", "write a group");
     refused("runs: (sizes = 8)", "'run'");
     refused("sizes = 8", "belongs inside run");

@@ -93,6 +93,9 @@ constexpr Element element_of() {
 using Combine = void (*)(const std::byte* left, const std::byte* right, std::byte* out,
                          std::byte* also, std::size_t nbyte, void* context);
 
+/// Proofs and tables of all size classes end here, at 1 TiB.
+inline constexpr int largest_size_class = 40;
+
 struct Call {
   Collective collective = Collective::barrier;
   Element element = Element::opaque;

@@ -31,6 +31,9 @@ template <class T>
 concept Ordered = std::is_arithmetic_v<T> && element_of<T>() != Element::opaque;
 template <class T>
 concept Number = !std::is_const_v<T> && element_of<T>() != Element::opaque;
+/// As a single message, the SC Toolkit widens anything narrower to an int or a double.
+template <class T>
+concept WideNumber = Number<T> && std::is_same_v<T, decltype(+T())> && !std::is_same_v<T, float>;
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 /// A contiguous range. A built-in array is not one, so that `sum(array, 3)` means three elements.
@@ -181,13 +184,19 @@ class MessageGrp : public DescribedClass, protected Transport {
     return {allocate_bytes(n, sizeof(T)), static_cast<std::size_t>(n)};
   }
 
+  /// Collective. Rank 0 reads the file, and every rank gets its input, or the same InputError.
+  Ref<ParsedKeyVal> read_input(const std::string& path);
+
   /// The byte-level core of all collectives. Here a reduction may also work out of place.
   void collective(const Call& call);
 
   // clang-format off
   // One value.
-  template <detail::Number T> void send(int target, T value) { send(target, &value, 1); }
-  template <detail::Number T> void recv(int sender, T& value) { recv(sender, &value, 1); }
+  void send(int target, int value) { send(target, &value, 1); }
+  void send(int target, double value) { send(target, &value, 1); }
+  template <detail::WideNumber T> void send(int target, T value) { send(target, &value, 1); }
+  template <detail::WideNumber T> void recv(int sender, T& value) { recv_value(sender, &value, sizeof value); }
+  template <detail::Plain T> void reduce(T& value, GrpReduce<T>& op) { reduce(&value, 1, op); }
   template <detail::Number T> void bcast(T& value, int from = 0) { bcast(&value, 1, from); }
   template <detail::Number T> void sum(T& value) { sum(&value, 1); }
   template <detail::Ordered T> void min(T& value) { min(&value, 1); }
@@ -246,7 +255,8 @@ class MessageGrp : public DescribedClass, protected Transport {
 
   detail::GroupCore& core() const;
   void send_bytes(int target, const void* data, Count n, std::size_t element_size);
-  void recv_bytes(int sender, void* data, Count n, std::size_t element_size);
+  std::size_t recv_bytes(int sender, void* data, Count n, std::size_t element_size);
+  void recv_value(int sender, void* value, std::size_t nbyte);
   detail::Allocation allocate_bytes(Count n, std::size_t element_size);
 
   int me_ = 0;

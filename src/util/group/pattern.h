@@ -1,6 +1,7 @@
 // One rank's part in a collective, as a topology describes it.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <util/group/blocks.h>
@@ -42,6 +43,8 @@ struct Pattern {
   /// all ranks. A user's pattern need not set it: its proof measures it.
   int width = 1;
   std::vector<Step> steps;
+  /// Set by the proof of a user's pattern: a hash of all ranks' steps, which their messages carry.
+  std::uint32_t fingerprint = 0;
 
   /// Appends an empty step, numbered by its position.
   Step& add_step() {

@@ -23,10 +23,10 @@ int prove(std::span<const Pattern> patterns, Collective collective, int root);
 std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const int> nodes,
                                      const PatternRequest& request);
 
-/// The two functions below look at sizes up to 2^40 bytes.
-inline constexpr int largest_size_class = 40;
+/// A hash of a few of the topology's patterns, by which ranks can tell that theirs differ.
+std::uint64_t sample_fingerprint(MachineTopology& topology, std::span<const int> nodes);
 
-/// The size classes, from 0 up, at which any rank's pattern for root 0 differs from the class
+/// The size classes, up to `largest_size_class`, at which any rank's pattern for root 0 differs from the class
 /// below.
 std::vector<int> distinct_size_classes(MachineTopology& topology, std::span<const int> nodes,
                                        Collective collective);

@@ -94,6 +94,16 @@ SCMSG_BUILTIN_REDUCE(GrpArithmeticOrReduce, bit_or);
 SCMSG_BUILTIN_REDUCE(GrpArithmeticXOrReduce, bit_xor);
 #undef SCMSG_BUILTIN_REDUCE
 
+/// Of two elements, keeps the second if `Yields()(first, second)`: std::less gives the greatest.
+template <class T, class Yields>
+class GrpCompareReduce : public GrpReduce<T> {
+ public:
+  void reduce(T* target, T* data, int n) override {
+    std::transform(target, target + n, data, target,
+                   [](const T& a, const T& b) { return std::max(a, b, Yields()); });
+  }
+};
+
 template <class T>
 class GrpFunctionReduce : public GrpReduce<T> {
  public:

@@ -63,6 +63,7 @@ struct Schedule {
   std::int32_t nblock = 1;
   std::int32_t width = 1;
   std::int32_t nstep = 0;
+  std::uint32_t fingerprint = 0;
   std::vector<Pass> passes;
   std::vector<Port> ports;
 };

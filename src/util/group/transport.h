@@ -24,7 +24,7 @@ class Transport {
   /// Advances all transfers, and says whether this one is complete. Once it has said so, or has
   /// thrown, the request is not used again.
   virtual bool test(Request request) = 0;
-  /// Gives up a transfer after a failure. A receive must not write to its buffer afterwards.
+  /// Gives up a transfer after a failure, as far as that can be done without a long wait.
   virtual void cancel(Request request) noexcept = 0;
   /// Called now and then in every long wait, for work that must go on meanwhile.
   virtual void progress() {}

@@ -23,6 +23,9 @@ void AssignedKeyVal::assign(Text key, const Ref<DescribedClass>& object) {
   assign(key, new KeyValValueRefDescribedClass(object));
 }
 
+// Inline, it crashes the device pass of Clang 15.
+void AssignedKeyVal::clear() { values_.clear(); }
+
 int AssignedKeyVal::key_exists(const char* key) {
   return key_value(key, KeyValValue()) || error() == HasNoValue;
 }

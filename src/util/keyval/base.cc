@@ -118,7 +118,7 @@ char* KeyVal::read_pchar(const Query& query) {
 }
 
 Ref<KeyValValue> KeyVal::read_value(const Query& query) {
-  if (!classname(query.key).empty()) return new KeyValValueRefDescribedClass(read_object(query));
+  if (classname(query.key)) return new KeyValValueRefDescribedClass(read_object(query));
   Ref<KeyValValue> found = fetch(query.key);
   if (!found && (query.def.text() || query.def.object())) return new KeyValValue(query.def);
   return found;

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -78,8 +79,8 @@ class KeyVal : public RefCount {
     return validate(key, typeid(T));
   }
 
-  /// The class that `key` is tagged with, or "".
-  std::string classname(Text key = {});
+  /// The class that `key` is tagged with, or null. The text lasts as long as this KeyVal.
+  const char* classname(Text key = {});
   /// The names below `key`: array indices, then keywords in the order written.
   std::vector<std::string> children(Text key = {});
   /// Where the value of `key` was written, or else the nearest group around it.
@@ -160,6 +161,10 @@ class KeyVal : public RefCount {
   };
 
   KeyVal() = default;
+  /// A copy of `text` that lasts as long as this KeyVal; null if it is empty.
+  const char* keep(const std::string& text) {
+    return text.empty() ? nullptr : kept_.insert(text).first->c_str();
+  }
   void seterror(KeyValError error) { error_ = error; }
 
   // A source of keys defines these two. Both start with the status OK, and set any other.
@@ -203,6 +208,7 @@ class KeyVal : public RefCount {
   void load_plugin(const std::string& key);
   [[noreturn]] void reject_class(Text key, Text name, const std::type_info& wanted);
 
+  std::set<std::string> kept_;
   KeyValError error_ = OK;
   int verbose_ = 0;
   std::map<std::string, Ref<DescribedClass>> objects_;

@@ -18,11 +18,11 @@ class StringKeyVal : public KeyVal {
   /// The text at `key`. Sets the status to HasNoValue for a group and to UnknownKeyword for a
   /// missing key.
   virtual std::string stringrep(const char* key) = 0;
-  /// The class that `key` is tagged with; by default none.
-  virtual std::string classname(const char* key);
+  /// The class that `key` is tagged with; by default none, which is null.
+  virtual const char* classname(const char* key);
   using KeyVal::classname;
   /// The key that `key` is another name for; by default itself. Objects are shared by this name.
-  virtual std::string truekeyword(const char* key);
+  virtual const char* truekeyword(const char* key);
 
  protected:
   int key_exists(const char* key) override;
@@ -61,9 +61,9 @@ class ParsedKeyVal : public StringKeyVal {
   std::vector<Duplicate> duplicates() const;
 
   std::string stringrep(const char* key) override;
-  std::string classname(const char* key) override;
+  const char* classname(const char* key) override;
   using KeyVal::classname;
-  std::string truekeyword(const char* key) override;
+  const char* truekeyword(const char* key) override;
   int have_unseen() override;
   void print_unseen(std::ostream& out = std::cerr) override;
 
@@ -95,7 +95,7 @@ class AssignedKeyVal : public KeyVal {
   }
   void assign(Text key, int value) { assign(key, new KeyValValueint(value)); }
   void assignboolean(Text key, int value) { assign(key, new KeyValValueboolean(value)); }
-  void clear() { values_.clear(); }
+  void clear();
 
  protected:
   int key_exists(const char* key) override;

@@ -65,7 +65,7 @@ std::string KeyVal::object_key(Text key) {
   return top ? "TOP" : key.str();
 }
 
-std::string KeyVal::classname(Text key) { return key_info(object_key(key)).classname; }
+const char* KeyVal::classname(Text key) { return keep(key_info(object_key(key)).classname); }
 
 Ref<DescribedClass> KeyVal::read_object(const Query& query) {
   const std::string key = object_key(query.key);

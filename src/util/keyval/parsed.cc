@@ -121,8 +121,10 @@ std::string ParsedKeyVal::stringrep(const char* key) {
   return error() == OK ? input_->resolver.text(*node) : "";
 }
 
-std::string ParsedKeyVal::classname(const char* key) { return KeyVal::classname(key); }
-std::string ParsedKeyVal::truekeyword(const char* key) { return key_info(Text(key).str()).truekey; }
+const char* ParsedKeyVal::classname(const char* key) { return KeyVal::classname(key); }
+const char* ParsedKeyVal::truekeyword(const char* key) {
+  return keep(key_info(Text(key).str()).truekey);
+}
 
 KeyVal::KeyInfo ParsedKeyVal::key_info(const std::string& key) {
   Resolver& resolver = input_->resolver;

@@ -3,8 +3,8 @@
 
 namespace sc {
 
-std::string StringKeyVal::classname(const char* /*key*/) { return {}; }
-std::string StringKeyVal::truekeyword(const char* key) { return keypath::canonical(key); }
+const char* StringKeyVal::classname(const char* /*key*/) { return {}; }
+const char* StringKeyVal::truekeyword(const char* key) { return keep(keypath::canonical(key)); }
 
 int StringKeyVal::key_exists(const char* key) {
   key_value(key, KeyValValue());
@@ -20,8 +20,8 @@ KeyVal::KeyInfo StringKeyVal::key_info(const std::string& key) {
   KeyInfo info = KeyVal::key_info(key);
   if (info.state != KeyInfo::Present) return info;
   const std::string path = info.truekey;
-  info.classname = classname(path.c_str());
-  info.truekey = truekeyword(path.c_str());
+  info.classname = Text(classname(path.c_str())).str();
+  info.truekey = Text(truekeyword(path.c_str())).str();
   info.referred = info.truekey != path;
   return info;
 }

@@ -1,5 +1,6 @@
 // Every collective, over topologies, channels, rank counts and lengths.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <complex>
@@ -63,6 +64,7 @@ class CollectiveTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(nan_and_signed_zero_on_each_rank);
   CPPUNIT_TEST(every_type_and_form);
   CPPUNIT_TEST(users_operations);
+  CPPUNIT_TEST(the_biggest_elements_on_many_ranks);
   CPPUNIT_TEST(sync_holds_everyone_back);
   CPPUNIT_TEST_SUITE_END();
 
@@ -280,8 +282,26 @@ class CollectiveTest : public CppUnit::TestFixture {
         GrpArithmeticOrReduce<int> either;
         grp.reduce(&bits, 1, either);
         CPPUNIT_ASSERT_EQUAL(31, bits);
+        int least = 9 - grp.me();
+        GrpCompareReduce<int, std::greater<>> lesser;
+        grp.reduce(least, lesser);
+        CPPUNIT_ASSERT_EQUAL(5, least);
       });
     }
+  }
+
+  void the_biggest_elements_on_many_ranks() {
+    using Table = std::array<int, 4096>;
+    on_threads(18, "", [](MessageGrp& grp) {
+      GrpFunctionReduce<Table> add([](Table* target, Table* data, int n) {
+        for (int i = 0; i < n; ++i) target[i].back() += data[i].back();
+      });
+      std::vector<Table> tables(40);
+      for (Table& table : tables) table.back() = 1;
+      grp.reduce(tables, add);
+      grp.reduce(tables, add, 17);
+      CPPUNIT_ASSERT_EQUAL(grp.me() == 17 ? 18 * 18 : 18, tables.back().back());
+    });
   }
 
   void sync_holds_everyone_back() {

@@ -1,5 +1,6 @@
 // Bad arguments, calls that disagree, and ranks that go missing.
-#include <future>
+#include <algorithm>
+#include <atomic>
 #include <latch>
 #include <stdexcept>
 
@@ -34,6 +35,7 @@ class FaultTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_bad_argument_on_one_rank);
   CPPUNIT_TEST(a_rank_throws_or_returns);
   CPPUNIT_TEST(timeout_names_the_missing_rank);
+  CPPUNIT_TEST(a_late_rank_never_reads_a_failed_ranks_buffer);
   CPPUNIT_TEST(ranks_set_up_differently);
   CPPUNIT_TEST_SUITE_END();
 
@@ -131,6 +133,23 @@ class FaultTest : public CppUnit::TestFixture {
         double x = 0;
         fails<Timeout>([&] { grp.sum(x); },
                        {"sum of 1 double", "rank 0 of 2", "for rank 1", "\"timeout\""});
+      });
+    }
+  }
+
+  void a_late_rank_never_reads_a_failed_ranks_buffer() {
+    for (const char* channel : {"", "shared_memory = no"}) {
+      std::latch overwritten(1);
+      on_threads(2, std::string("timeout = 1 ") + channel, [&](MessageGrp& grp) {
+        SharedBuffer<double> data = grp.allocate<double>(8192);
+        if (grp.me() == 0) {
+          const std::shared_ptr<void> at_exit(nullptr, [&](void*) { overwritten.count_down(); });
+          fails<Timeout>([&] { grp.bcast(data); }, {"rank 1"});
+          return static_cast<void>(std::ranges::fill(data, 666));
+        }
+        overwritten.wait();
+        fails<CommunicationError>([&] { grp.bcast(data); }, {"rank 0"});
+        CPPUNIT_ASSERT(std::ranges::count(data, 666) == 0);
       });
     }
   }

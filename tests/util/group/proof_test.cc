@@ -4,12 +4,15 @@
 #include <map>
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include <util/group/exchanges.h>
 #include <util/group/group_checks.h>
 #include <util/group/hcube.h>
 #include <util/group/messthread.h>
 #include <util/group/proof.h>
+#include <util/group/ring.h>
+#include <util/group/schedule.h>
 #include <util/group/walks.h>
 
 namespace sc::test {
@@ -146,6 +149,8 @@ class ProofTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(iterators_that_make_no_sense);
   CPPUNIT_TEST(own_value_first_is_another_order);
   CPPUNIT_TEST(buffers_and_blocks_that_do_not_exist);
+  CPPUNIT_TEST(ranks_whose_topologies_differ);
+  CPPUNIT_TEST(a_loan_is_not_overwritten_while_another_reads_it);
   CPPUNIT_TEST(random_patterns_run_right);
   CPPUNIT_TEST_SUITE_END();
 
@@ -201,12 +206,45 @@ class ProofTest : public CppUnit::TestFixture {
       return iter;
     };
     assert_refused(2, endless, Collective::allreduce, {"2000000000 steps"});
-    GroupOptions options;
-    options.topology = new LambdaTopology([](MessageGrp& grp, int root) {
+    const auto talkative = [](MessageGrp& grp, int root) {
       grp.sync();
       return new HypercubeGMI(grp.n(), grp.me(), root);
-    });
-    fails<ProgrammingError>([&] { ProcMessageGrp(options).sync(); }, {"must not communicate"});
+    };
+    assert_refused(2, talkative, Collective::broadcast, {"LambdaTopology", "must not communicate"});
+  }
+
+  void ranks_whose_topologies_differ() {
+    // The first thread to ask believes in a chain for the given root, and the others in a tree.
+    const auto sum_to = [](int odd_root) {
+      GroupOptions options;
+      options.topology = new LambdaTopology(
+          [=, odd = std::thread::id()](MessageGrp& grp, int root) mutable -> GlobalMsgIter* {
+            if (odd == std::thread::id()) odd = std::this_thread::get_id();
+            if (odd == std::this_thread::get_id() && root == odd_root)
+              return new RingGMI(grp.n(), grp.me(), root);
+            return new BinomialGMI(grp.n(), grp.me(), root);
+          });
+      run(new ThreadMessageGrp(3, options), [=](MessageGrp& grp) {
+        int value = 1;
+        grp.sum(&value, 1, nullptr, odd_root);
+        CPPUNIT_ASSERT(grp.me() != odd_root || value == 3);
+      });
+    };
+    fails<InputError>([&] { sum_to(0); }, {"different patterns", "LambdaTopology"});
+    fails<CommunicationError>([&] { sum_to(1); }, {"rank"});
+  }
+
+  void a_loan_is_not_overwritten_while_another_reads_it() {
+    // Rank 0 lends its vector to rank 2, then to rank 1, which answers with the sum.
+    Pattern pattern;
+    const Place data = Place::output();
+    pattern.steps.push_back({{{2, {}, data}}, {{{}, {data}, Place::scratch()}}});
+    pattern.steps.push_back({{{1, {}, data}}, {}});
+    pattern.steps.push_back({{}, {{{}, {Place::peer(1)}, data}}});
+    CPPUNIT_ASSERT(
+        std::ranges::none_of(compile(pattern, /*in_place=*/true).ports, &Port::writable));
+    pattern.steps.erase(pattern.steps.begin());
+    CPPUNIT_ASSERT(std::ranges::any_of(compile(pattern, /*in_place=*/true).ports, &Port::writable));
   }
 
   void own_value_first_is_another_order() {

@@ -1,4 +1,5 @@
 // Messages from one rank to another.
+#include <latch>
 #include <numeric>
 
 #include <util/group/group_checks.h>
@@ -23,6 +24,8 @@ class SendTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(all_send_before_any_receives);
   CPPUNIT_TEST(messages_outlast_collectives);
   CPPUNIT_TEST(shorter_and_longer_than_the_buffer);
+  CPPUNIT_TEST(a_short_message_waits_for_nobody);
+  CPPUNIT_TEST(single_values_widen_as_in_the_sc_toolkit);
   CPPUNIT_TEST(to_oneself);
   CPPUNIT_TEST_SUITE_END();
 
@@ -95,6 +98,35 @@ class SendTest : public CppUnit::TestFixture {
         CPPUNIT_ASSERT(data[n - 1] == static_cast<int>(n) && data[n] == -1);
       }
     });
+  }
+
+  void a_short_message_waits_for_nobody() {
+    std::latch sent(1);
+    on_threads(2, "", [&](MessageGrp& grp) {
+      SharedBuffer<int> data = grp.allocate<int>(16384);
+      data[16383] = grp.me() + 5;
+      grp.me() == 0 ? (grp.send(1, data), sent.count_down()) : (sent.wait(), grp.recv(0, data));
+      CPPUNIT_ASSERT_EQUAL(5, data[16383]);
+    });
+  }
+
+  void single_values_widen_as_in_the_sc_toolkit() {
+    ProcMessageGrp grp;
+    enum { seven = 7 };
+    double real = 9;
+    int whole = -1;
+    grp.send(0, 1.5F);
+    grp.recv(0, real);
+    CPPUNIT_ASSERT_EQUAL(1.5, real);
+    grp.send(0, short{3});
+    grp.send(0, true);
+    grp.send(0, seven);
+    for (const int expected : {3, 1, 7}) {
+      grp.recv(0, whole);
+      CPPUNIT_ASSERT_EQUAL(expected, whole);
+    }
+    grp.send(0, 1);
+    fails<ProgrammingError>([&] { grp.recv(0, real); }, {"has 4 bytes", "needs 8"});
   }
 
   void to_oneself() {

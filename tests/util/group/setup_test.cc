@@ -64,6 +64,7 @@ class SetupTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(from_arguments_or_environment);
   CPPUNIT_TEST(from_a_class_name_or_file);
   CPPUNIT_TEST(bad_inputs_name_file_line_and_cause);
+  CPPUNIT_TEST(rank_0_reads_for_all);
   CPPUNIT_TEST(run_gives_each_rank_its_default);
   CPPUNIT_TEST(a_thread_group_needs_run);
   CPPUNIT_TEST(components_serve_by_priority);
@@ -112,6 +113,17 @@ class SetupTest : public CppUnit::TestFixture {
     assert_bad("timeout = -1", "seconds");
     assert_bad("shared_memory = maybe", "maybe");
     assert_bad("components<CountingBarrier>:(priority = 1)", "a list");
+  }
+
+  void rank_0_reads_for_all() {
+    const checks::Folder folder;
+    const std::string file = folder.add("water.in", "charge = -1\nspin = x\n");
+    on_threads(3, "debug = 0", [&](MessageGrp& grp) {
+      const Ref<KeyVal> input = grp.read_input(grp.me() == 0 ? file : "elsewhere/water.in");
+      CPPUNIT_ASSERT_EQUAL(-1, input->intvalue("charge"));
+      fails([&] { input->intvalue("spin"); }, {"water.in:2:"});
+      fails([&] { grp.read_input(grp.me() == 0 ? "absent.in" : file); }, {"absent.in"});
+    });
   }
 
   void run_gives_each_rank_its_default() {

@@ -79,7 +79,8 @@ class Objects : public CppUnit::TestFixture {
   void built_once_and_shared() {
     const auto keyval = parsed("a<Circle>:(radius = 2) b = $a c<Circle>:(inner = $..:b)");
     CPPUNIT_ASSERT(keyval->exists("a") && keyval->validate<Shape>("b") == &Circle_cd);
-    equal("Circle", keyval->classname("b"));
+    equal("Circle", std::string(keyval->classname("b")));
+    CPPUNIT_ASSERT(keyval->classname("absent") == nullptr);
     CPPUNIT_ASSERT_EQUAL(0, constructed);
     const Ref<Shape> a = keyval->object<Shape>("a");
     CPPUNIT_ASSERT_EQUAL(2, a->radius);

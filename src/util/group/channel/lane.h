@@ -20,8 +20,8 @@ namespace sc::detail {
 /// one sweep, `body` comes before `reserve`, and `release` before `post`.
 class Lane {
  public:
-  Lane(Transport& transport, int nproc, int tag, const LaneSizes& sizes)
-      : sizes_(sizes), links_(nproc), remote_(transport, nproc, tag, sizes) {}
+  Lane(Transport& transport, int nproc, int tag, const LaneSizes& sizes, bool may_time_out)
+      : sizes_(sizes), links_(nproc), remote_(transport, nproc, tag, sizes, may_time_out) {}
 
   const LaneSizes& sizes() const { return sizes_; }
   /// The bytes that `share` needs of each rank.
@@ -36,6 +36,7 @@ class Lane {
     return shared_ ? shared_->links() : std::span<SharedChannel::Link>();
   }
 
+  bool is_shared(int peer) const { return links_[peer] != nullptr; }
   void plead(bool in_need) {
     if (shared_) shared_->plead(in_need);
   }
@@ -77,7 +78,11 @@ class Lane {
   [[gnu::always_inline]] bool settle(std::uint64_t time = UINT64_MAX) {
     return remote(remote_.settle(time)) && (!shared_ || local(shared_->settle(time)));
   }
-  void abandon() noexcept { remote_.abandon(); }
+  /// Takes back the caller's buffers after a failure.
+  void abandon() noexcept {
+    remote_.abandon();
+    if (shared_) shared_->revoke_loans();
+  }
 
  private:
   bool local(bool ready) {

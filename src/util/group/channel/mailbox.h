@@ -86,6 +86,17 @@ struct HotCell {
 };
 static_assert(sizeof(Cell) == line_bytes && 4 * sizeof(HotCell) == line_bytes);
 
+/// What a rank shows to all its peers. Each word is 0 or 1.
+struct Signs {
+  /// It cannot finish a send until they take what it has sent.
+  std::uint64_t pleading;
+  /// It has failed, and what it lent is its own again.
+  std::uint64_t revoking;
+  /// It is using a loan. A borrower sets this and then reads `revoking`, and a failed lender does
+  /// the reverse, so one of them sees the other.
+  alignas(2 * line_bytes) std::uint64_t borrowing;
+};
+
 /// Offsets into one rank's area. What it keeps for a peer is indexed by how far ahead that peer is.
 struct MailboxLayout {
   /// Processors fetch lines in pairs, so a hot line has no neighbour.
@@ -106,10 +117,9 @@ struct MailboxLayout {
 
   std::size_t ring_depth;
   std::size_t shuttle_bytes;
-  /// Not 0 while the rank cannot finish a send.
-  std::size_t plea = 0;
+  std::size_t signs = 0;
   /// How many cells of each peer the rank has consumed.
-  std::size_t consumed_counts = hot_pitch;
+  std::size_t consumed_counts = sizeof(Signs);
   std::size_t hot_lines;
   std::size_t rings;
   std::size_t shuttles;

@@ -1,8 +1,10 @@
 // What the channels and their users say to each other about a message, and how big one may be.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -45,10 +47,17 @@ inline constexpr LaneSizes point_to_point_lane{64 << 10, 256 << 10, 128 << 10};
 class RawMemory {
  public:
   explicit RawMemory(std::size_t nbyte)
-      : data_(static_cast<std::byte*>(::operator new(nbyte, alignment))) {}
-  std::byte* data() const { return data_.get(); }
-  /// Leaves the memory allocated for good, for a reader that cannot be stopped.
-  void abandon() { static_cast<void>(data_.release()); }  // NOLINT(bugprone-unused-return-value)
+      : data_(static_cast<std::byte*>(::operator new(line_bytes + nbyte, alignment))) {}
+  std::byte* data() const { return data_.get() + line_bytes; }
+  /// Leaves the memory allocated for good, for a user that cannot be stopped.
+  void abandon() noexcept {
+    static std::atomic<void*> latest =
+        nullptr;  // They form a list, which leak checkers can follow.
+    if (std::byte* const memory = data_.release()) {
+      void* const previous = latest.exchange(memory);
+      std::memcpy(memory, &previous, sizeof previous);
+    }
+  }
 
  private:
   static constexpr std::align_val_t alignment{line_bytes};

@@ -1,5 +1,8 @@
 #include <util/group/channel/shared_channel.h>
 
+#include <chrono>
+#include <thread>
+
 #include <util/group/blocks.h>
 
 namespace sc::detail {
@@ -22,7 +25,7 @@ SharedChannel::SharedChannel(const LaneSizes& sizes, std::span<std::byte* const>
     : layout_(sizes, areas.size() - 1),
       depth_(layout_.ring_depth),
       staging_(areas[me] + layout_.staging),
-      plea_(at<std::uint64_t>(areas[me], layout_.plea)),
+      signs_(at<Signs>(areas[me], layout_.signs)),
       heap_(heap),
       slots_(sizes.staging_bytes),
       staged_(most_holds),
@@ -51,13 +54,34 @@ SharedChannel::SharedChannel(const LaneSizes& sizes, std::span<std::byte* const>
               ring(peer, me),
               consumed(me, peer),
               consumed(peer, me),
-              at<std::uint64_t>(areas[peer], layout_.plea),
+              at<Signs>(areas[peer], layout_.signs),
               areas[peer] + layout_.staging,
               {entry(low, high, layout_.shuttles, layout_.shuttle_bytes),
                entry(high, low, layout_.shuttles, layout_.shuttle_bytes)}};
     link.held_shuttles[0] = static_cast<std::uint8_t>(side);
     link.rank = ranks[peer];
     links_.push_back(link);
+  }
+}
+
+Region SharedChannel::borrow(const Link& link) {
+  std::atomic_ref(signs_->borrowing).store(1);
+  if (std::atomic_ref(link.peer_signs->revoking).load() != 0) throw LoanRevoked(link.rank);
+  return {heap_.address(link.incoming_bill.location), link.incoming_bill.pitch};
+}
+
+void SharedChannel::revoke_loans() noexcept {
+  publish(signs_->borrowing, 0);
+  if (loans_.empty()) return;
+  std::atomic_ref(signs_->revoking).store(1);
+  // A sweep takes microseconds. The limit is for a borrower that was stopped or killed in one.
+  const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  for (const Hold& loan : loans_) {
+    while (!has_consumed(*loan.link, loan.ncell) &&
+           std::atomic_ref(loan.link->peer_signs->borrowing).load() != 0 &&
+           std::chrono::steady_clock::now() < limit) {
+      std::this_thread::yield();
+    }
   }
 }
 

@@ -11,8 +11,16 @@
 
 #include <util/group/channel/mailbox.h>
 #include <util/group/channel/slot_ring.h>
+#include <util/group/errors.h>
 
 namespace sc::detail {
+
+/// A peer has failed, and has taken back the bytes of its message.
+class LoanRevoked : public CommunicationError {
+ public:
+  explicit LoanRevoked(int lender) : CommunicationError("a peer has failed"), peer(lender) {}
+  int peer;
+};
 
 /// Lane describes the calls. None makes a system call or allocates.
 ///
@@ -30,7 +38,7 @@ class SharedChannel {
     Cell* ring_in;
     std::uint64_t* consumed_by_me;
     std::uint64_t* consumed_by_peer;
-    std::uint64_t* peer_plea;
+    Signs* peer_signs;
     std::byte* peer_staging;
     std::byte* shuttles[2];
 
@@ -66,9 +74,9 @@ class SharedChannel {
   int awaited() const { return awaited_; }
   /// Shows the peers whether this rank needs them to take what it has sent.
   void plead(bool in_need) {
-    if (std::exchange(pleading_, in_need) != in_need) publish(*plea_, in_need);
+    if (std::exchange(pleading_, in_need) != in_need) publish(signs_->pleading, in_need);
   }
-  static bool peer_pleads(const Link& link) { return acquire(*link.peer_plea) != 0; }
+  static bool peer_pleads(const Link& link) { return acquire(link.peer_signs->pleading) != 0; }
 
   [[gnu::always_inline]] bool head(Link& link, std::size_t nbyte, std::uint64_t& stamp) {
     std::uint64_t header = acquire(cell_in(link).header);
@@ -88,13 +96,13 @@ class SharedChannel {
     return true;
   }
 
-  [[gnu::always_inline]] Region body(const Link& link, std::size_t piece) const {
+  [[gnu::always_inline]] Region body(const Link& link, std::size_t piece) {
     const Waybill& bill = link.incoming_bill;
     if (link.incoming == Carriage::hot) return {link.hot_in[link.next_hot_in].bytes, piece};
     if (link.incoming == Carriage::cell) return {cell_in(link).bytes, piece};
     if (link.incoming == Carriage::shuttle) return {link.shuttles[bill.location.offset], piece};
     if (link.incoming == Carriage::staged) return {link.peer_staging + bill.location.offset, piece};
-    return {heap_.address(bill.location), bill.pitch};
+    return borrow(link);
   }
 
   [[gnu::always_inline]] void release(Link& link) {
@@ -106,6 +114,7 @@ class SharedChannel {
         link.held_shuttles[link.nheld_shuttle++] =
             static_cast<std::uint8_t>(link.incoming_bill.location.offset);
       }
+      if (link.incoming >= Carriage::loan) publish(signs_->borrowing, 0);
       publish(*link.consumed_by_me, ++link.cells_received);
     }
     ++link.number_in;
@@ -152,6 +161,8 @@ class SharedChannel {
   }
 
   bool settle(std::uint64_t time) { return loans_.empty() || collect_loans(time); }
+  /// After it, no peer reads or writes what this rank has lent.
+  void revoke_loans() noexcept;
 
  private:
   /// Memory that a peer may use until it has consumed `ncell` cells.
@@ -187,6 +198,7 @@ class SharedChannel {
     return false;
   }
 
+  Region borrow(const Link& link);
   bool reserve_bulk(Link& link, const Parcel& parcel, Region& room);
   bool reserve_loan(Link& link, const Parcel& parcel);
   bool reserve_staging(const Parcel& parcel);
@@ -196,7 +208,7 @@ class SharedChannel {
   MailboxLayout layout_;
   std::uint64_t depth_;
   std::byte* staging_;
-  std::uint64_t* plea_;
+  Signs* signs_;
   bool pleading_ = false;
   const SharedHeap& heap_;
   std::vector<Link> links_;

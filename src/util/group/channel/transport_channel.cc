@@ -17,19 +17,21 @@ constexpr std::size_t most_sends = 4 * std::size_t{max_peers_per_step};
 
 bool fits_in_frame(std::size_t nbyte) { return stamp_bytes + nbyte <= frame_bytes; }
 
-bool is_one_run(Region region, std::size_t nbyte, std::size_t piece) {
-  return region.data != nullptr && (nbyte <= piece || region.pitch == piece);
-}
-
-bool goes_from_home(const Parcel& parcel) {
-  return !fits_in_frame(parcel.nbyte) && is_one_run(parcel.home, parcel.nbyte, parcel.piece);
-}
-
 }  // namespace
 
-TransportChannel::TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes)
+bool TransportChannel::is_direct(Region region, std::size_t nbyte, std::size_t piece) const {
+  return !may_time_out_ && region.data != nullptr && (nbyte <= piece || region.pitch == piece);
+}
+
+bool TransportChannel::goes_from_home(const Parcel& parcel) const {
+  return !fits_in_frame(parcel.nbyte) && is_direct(parcel.home, parcel.nbyte, parcel.piece);
+}
+
+TransportChannel::TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes,
+                                   bool may_time_out)
     : transport_(transport),
       tag_(tag),
+      may_time_out_(may_time_out),
       inbound_(nproc),
       bodies_(sizes.step_bytes + max_peers_per_step * line_bytes),
       staging_(sizes.staging_bytes),
@@ -79,7 +81,7 @@ bool TransportChannel::body(int peer, std::size_t nbyte, std::size_t piece, Regi
   }
   if (inbound.stage == Inbound::Stage::framed) {
     inbound.body = landing.data;
-    if (!is_one_run(landing, nbyte, piece)) {
+    if (!is_direct(landing, nbyte, piece)) {
       inbound.body = bodies_.data() + body_bytes_used_;
       body_bytes_used_ += round_up(nbyte, line_bytes);
     }
@@ -143,15 +145,16 @@ bool TransportChannel::complete_sends(std::uint64_t time) {
   return true;
 }
 
+// The transport may still read or write what a cancelled transfer names, so that memory is never
+// freed.
 void TransportChannel::abandon() noexcept {
   for (Inbound& inbound : inbound_) {
-    if (inbound.stage == Inbound::Stage::awaiting_frame ||
-        inbound.stage == Inbound::Stage::awaiting_body) {
-      transport_.cancel(inbound.request);
-    }
-    inbound.stage = Inbound::Stage::idle;
+    const Inbound::Stage stage = std::exchange(inbound.stage, Inbound::Stage::idle);
+    if (stage != Inbound::Stage::awaiting_frame && stage != Inbound::Stage::awaiting_body) continue;
+    transport_.cancel(inbound.request);
+    bodies_.abandon();
+    for (RawMemory& frame : frames_) frame.abandon();
   }
-  // A transport such as MPI cannot recall a send, and may read it at any later time.
   if (!sends_.empty()) staging_.abandon();
   for (const Send& send : sends_) transport_.cancel(send.request);
   sends_.clear();

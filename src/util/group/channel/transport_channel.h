@@ -18,8 +18,10 @@ namespace sc::detail {
 /// where they can, and are not received before the stamp has been checked.
 class TransportChannel {
  public:
-  /// Uses the tags `tag` and `tag + 1`.
-  TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes);
+  /// Uses the tags `tag` and `tag + 1`. A transport may be unable to recall a transfer. So if a
+  /// call `may_time_out` while its peer carries on, the callers' buffers are never handed to it.
+  TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes,
+                   bool may_time_out);
 
   int awaited() const { return awaited_; }
 
@@ -46,6 +48,8 @@ class TransportChannel {
     int peer;
   };
 
+  bool is_direct(Region region, std::size_t nbyte, std::size_t piece) const;
+  bool goes_from_home(const Parcel& parcel) const;
   std::byte* take_frame();
   bool arrived(int peer, Inbound::Stage next);
   bool complete_oldest_send();
@@ -53,6 +57,7 @@ class TransportChannel {
 
   Transport& transport_;
   int tag_;
+  bool may_time_out_;
   std::vector<Inbound> inbound_;
   /// As many frames as have ever been open at once.
   std::vector<RawMemory> frames_;

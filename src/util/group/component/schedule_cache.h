@@ -21,8 +21,7 @@ class ScheduleCache {
       : topology_(topology), me_(me), placement_(std::move(placement)) {}
 
   /// Valid until the next call. Throws TopologyError, on every rank alike, for a wrong pattern.
-  const Schedule& find(const Call& call) {
-    const int size_class = call.size_class();
+  const Schedule& find(const Call& call, int size_class) {
     const bool in_place = is_in_place(call, traits(call.collective), me_);
     const std::uint64_t key =
         static_cast<std::uint64_t>(call.root) << 16 | static_cast<std::uint64_t>(size_class) << 8 |

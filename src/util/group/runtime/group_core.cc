@@ -48,6 +48,8 @@ void GroupCore::fail_and_rethrow() {
       throw;
     } catch (const StampMismatch& mismatch) {
       supervisor_.throw_mismatch(mismatch.peer);
+    } catch (const LoanRevoked& revoked) {
+      supervisor_.throw_departure({"receiving", revoked.peer, {}});
     }
   } catch (...) {
     supervisor_.leave(describe_current_exception());
@@ -125,7 +127,7 @@ void GroupCore::send(int target, const void* data, Count n, std::size_t element_
   }
 }
 
-void GroupCore::recv(int sender, void* data, Count n, std::size_t element_size) {
+std::size_t GroupCore::recv(int sender, void* data, Count n, std::size_t element_size) {
   check_transfer("recv", "sender", sender, data, n, element_size);
   const auto refuse = [&](const std::string& why) {
     throw ProgrammingError("recv on rank " + std::to_string(me_) + ": " + why);
@@ -144,6 +146,7 @@ void GroupCore::recv(int sender, void* data, Count n, std::size_t element_size) 
     refuse("the message from rank " + std::to_string(sender) + " has " +
            std::to_string(transfer.nbyte) + " bytes, but the buffer only " + std::to_string(room));
   }
+  return transfer.nbyte;
 }
 
 }  // namespace sc::detail

@@ -39,7 +39,8 @@ class GroupCore final : private ComponentHost {
 
   void collective(const Call& call);
   void send(int target, const void* data, Count n, std::size_t element_size);
-  void recv(int sender, void* data, Count n, std::size_t element_size);
+  /// Returns the message's length in bytes.
+  std::size_t recv(int sender, void* data, Count n, std::size_t element_size);
   Allocation allocate(Count n, std::size_t element_size);
 
  private:
@@ -71,6 +72,7 @@ class GroupCore final : private ComponentHost {
   // In group_setup.cc.
   void meet_ranks(std::optional<std::int64_t> node, const GroupOptions& options,
                   const MachineTopology& topology);
+  void compare_topologies(MachineTopology& topology);
   void choose_spin();
   void share_lanes();
   NodeMemory map_node_memory(const std::vector<std::size_t>& nbyte_by_rank);

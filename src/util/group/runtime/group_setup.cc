@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <util/group/hcube.h>
+#include <util/group/proof.h>
 #include <util/group/runtime/arguments.h>
 #include <util/group/runtime/backoff.h>
 #include <util/group/runtime/group_core.h>
@@ -56,8 +57,8 @@ GroupCore::GroupCore(Transport& transport, int me, int nproc, std::optional<std:
       me_(me),
       nproc_(nproc),
       supervisor_(me, nproc, options.timeout, std::move(on_failure)),
-      collective_lane_(transport, nproc, collective_tag, collective_lane),
-      message_lane_(transport, nproc, message_tag, point_to_point_lane),
+      collective_lane_(transport, nproc, collective_tag, collective_lane, options.timeout > 0),
+      message_lane_(transport, nproc, message_tag, point_to_point_lane, options.timeout > 0),
       executor_(collective_lane_, me),
       messages_(message_lane_, me),
       control_topology_(new HypercubeTopology),
@@ -70,9 +71,10 @@ GroupCore::GroupCore(Transport& transport, int me, int nproc, std::optional<std:
   } else {
     nspin_ = Backoff::spins_with_own_core;
   }
+  if (topology->needs_proof()) compare_topologies(*topology);
   if (options.gop_max > 0) executor_.limit_step(options.gop_max);
-  auto schedules =
-      std::make_unique<ScheduleModule>(executor_, ScheduleCache(topology, me, placement_));
+  auto schedules = std::make_unique<ScheduleModule>(
+      executor_, ScheduleCache(topology, me, placement_), &control_);
   schedules_ = schedules.get();
   modules_.push_back({CollectiveComponent::schedule_priority, std::move(schedules)});
 }
@@ -94,6 +96,16 @@ void GroupCore::meet_ranks(std::optional<std::int64_t> node, const GroupOptions&
   placement_ = std::make_shared<Placement>(Placement::from_keys(keys));
   local_ranks_ = placement_->ranks_beside(me_);
   local_me_ = static_cast<int>(std::ranges::find(local_ranks_, me_) - local_ranks_.begin());
+}
+
+/// A user's topology may depend on keywords or on its host, which its class name does not show.
+void GroupCore::compare_topologies(MachineTopology& topology) {
+  const std::vector<std::uint64_t> all = exchange(sample_fingerprint(topology, placement_->nodes));
+  const auto other =
+      std::ranges::find_if(all, [&](std::uint64_t print) { return print != all[0]; });
+  if (other == all.end()) return;
+  throw InputError(std::string("ranks 0 and ") + std::to_string(other - all.begin()) +
+                   " get different patterns from their " + topology.class_name());
 }
 
 /// Spinning pays only if the node's ranks, between them, may run on a core each.

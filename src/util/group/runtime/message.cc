@@ -1,5 +1,6 @@
 #include <util/group/message.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -17,7 +18,8 @@ ClassDesc MessageGrp_cd(
               {"shared_memory", "yes", "Whether the ranks of a node talk through shared memory."},
               {"timeout", "0", "Seconds that a wait may last without progress; 0 for no limit."},
               {"gop_max", "0", "Lowers the bytes that a rank moves in a step; 0 leaves 256 KiB."},
-              {"components", "[]", "CollectiveComponents that may serve calls, by priority."}}});
+              {"components", "[]", "CollectiveComponents that may serve calls, by priority."},
+              {"debug", "0", "Accepted from SC Toolkit inputs; it has no effect."}}});
 ClassDesc CollectiveComponent_cd(typeid(CollectiveComponent), "CollectiveComponent", 1,
                                  "public DescribedClass",
                                  ClassDoc{"Serves collective calls, or passes them down.", {}});
@@ -36,7 +38,9 @@ GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
     keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
   }
   const std::vector<std::string> listed = keyval->children("components");
-  if (!keyval->classname("components").empty() ||
+  const bool is_dangling =
+      !keyval->exists("components") && std::ranges::count(keyval->children(), "components") > 0;
+  if (is_dangling || keyval->classname("components") ||
       (listed.empty() && !keyval->stringvalue("components").empty())) {
     keyval->reject("components", "write a list of objects: components: [ <Class>: () ]");
   }
@@ -111,8 +115,36 @@ void MessageGrp::send_bytes(int target, const void* data, Count n, std::size_t e
   core().send(target, data, n, element_size);
 }
 
-void MessageGrp::recv_bytes(int sender, void* data, Count n, std::size_t element_size) {
-  core().recv(sender, data, n, element_size);
+std::size_t MessageGrp::recv_bytes(int sender, void* data, Count n, std::size_t element_size) {
+  return core().recv(sender, data, n, element_size);
+}
+
+void MessageGrp::recv_value(int sender, void* value, std::size_t nbyte) {
+  if (const std::size_t got = recv_bytes(sender, value, 1, nbyte); got != nbyte) {
+    throw ProgrammingError("recv on rank " + std::to_string(me_) + ": the message from rank " +
+                           std::to_string(sender) + " has " + std::to_string(got) +
+                           " bytes, but the value needs " + std::to_string(nbyte));
+  }
+}
+
+Ref<ParsedKeyVal> MessageGrp::read_input(const std::string& path) {
+  std::string text;
+  Count header[2] = {0, 0};
+  auto& [length, failed] = header;
+  try {
+    if (me_ == 0) text = ParsedKeyVal::read_file(path);
+  } catch (const InputError& error) {
+    text = error.what();
+    failed = 1;
+  }
+  length = std::ssize(text);
+  bcast(header, 2);
+  text.resize(length);
+  bcast(text);
+  if (failed) throw InputError(text);
+  Ref<ParsedKeyVal> input = new ParsedKeyVal;
+  input->parse_string(text, path);
+  return input;
 }
 
 std::vector<CollectiveModule*> MessageGrp::modules() const { return core().modules(); }

@@ -33,7 +33,10 @@ Progress PointToPoint::send_fragments(Transfer& transfer) {
   while (has_more(transfer)) {
     const std::size_t length = next_fragment(transfer);
     std::byte* const from = transfer.data + transfer.done;
-    const Parcel parcel{transfer.nbyte, length, length, {from, length}, 0, 1, false, false};
+    // A loan would make a short message wait for its receiver.
+    const bool lends = transfer.nbyte > fragment_bytes || !lane_.is_shared(transfer.peer);
+    const Parcel parcel{transfer.nbyte, length, length, {lends ? from : nullptr, length}, 0, 1,
+                        false,          false};
     Region room{};
     if (!lane_.reserve(transfer.peer, parcel, room)) return progress;
     if (room.data != nullptr) std::copy_n(from, length, room.data);

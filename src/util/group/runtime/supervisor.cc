@@ -102,7 +102,9 @@ void Supervisor::throw_departure(const Wait& wait) {
     throw CommunicationError(describe(wait) + ", whose process has ended");
   if (state == RankStatus::State::failed) first_cause_ = status.cause();
   throw CommunicationError(describe(wait) + (first_cause_ ? ", which has failed: " + *first_cause_
-                                                          : ", which has left the group"));
+                                             : state == RankStatus::State::gone
+                                                 ? ", which has left the group"
+                                                 : ", which has failed"));
 }
 
 void Supervisor::throw_mismatch(int peer) const {
@@ -113,7 +115,7 @@ void Supervisor::throw_mismatch(int peer) const {
   throw CommunicationError("calls disagree: rank " + to_string(me_) + " is in " +
                            (latest ? latest->describe() : "a call") +
                            ", and this or an earlier call of rank " + to_string(peer) +
-                           " was a different one" + same_calls);
+                           " was a different one, or had another schedule" + same_calls);
 }
 
 std::string describe_current_exception() {

@@ -119,15 +119,22 @@ class Compiler {
     return uses;
   }
 
-  /// Whether the only thing that next happens to the sent blocks is that the target replaces them.
+  /// Whether no other peer can still be reading the sent blocks, and the only thing that next
+  /// happens to them is that the target replaces them.
   bool replaced_by_target(int step, const Step::Send& send) const {
     if (step + 1 == nstep()) return false;
     const auto is_reply = [&](const Step::Fold& fold) {
       return fold.operands == std::vector{Place::peer(send.target)} && fold.blocks == send.blocks &&
              writes(fold, send);
     };
+    const auto sends_them = [&](const Step& earlier) {
+      return std::ranges::any_of(earlier.sends, [&](const Step::Send& other) {
+        return touches(other.from, other.blocks, send);
+      });
+    };
     return std::ranges::any_of(steps_[step + 1].folds, is_reply) &&
-           count_uses(steps_[step], send) == 1 && count_uses(steps_[step + 1], send) == 1;
+           count_uses(steps_[step], send) == 1 && count_uses(steps_[step + 1], send) == 1 &&
+           std::none_of(steps_.begin(), steps_.begin() + step, sends_them);
   }
 
   /// The pass that already has the value of `send` in hand: a send of this step, or the fold of
@@ -152,7 +159,8 @@ class Compiler {
                     std::ranges::none_of(steps_[step].folds, [&](const Step::Fold& fold) {
                       return writes(fold, send);
                     });
-    sink.writable = sink.lendable && replaced_by_target(step, send);
+    // After a fused send, the rest of the step before may still read the blocks.
+    sink.writable = sink.lendable && draft->step == step && replaced_by_target(step, send);
     draft->sinks.push_back(sink);
   }
 
@@ -180,7 +188,7 @@ class Compiler {
 
 Schedule compile(Pattern pattern, bool in_place) {
   const Compiler compiler(merge_steps(std::move(pattern.steps)), in_place);
-  Schedule schedule{pattern.nblock, pattern.width, compiler.nstep(), {}, {}};
+  Schedule schedule{pattern.nblock, pattern.width, compiler.nstep(), pattern.fingerprint, {}, {}};
   compiler.emit(schedule);
   return schedule;
 }

@@ -26,7 +26,7 @@ void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t s
   ports_ = schedule.ports.data();
   pass_ = schedule.passes.data();
   end_ = pass_ + schedule.passes.size();
-  stamp_ = stamp;
+  stamp_ = stamp ^ schedule.fingerprint;
   slice_time_ = 0;
 }
 
@@ -36,8 +36,7 @@ void Executor::cut_into_slices(const Schedule& schedule) {
   if (granule * width > lane_.sizes().step_bytes) {
     throw TopologyError("a step holds " + std::to_string(width) + " elements of " +
                         std::to_string(granule) + " bytes, but may hold at most " +
-                        std::to_string(lane_.sizes().step_bytes) +
-                        " bytes; use smaller elements, or a topology that is a plain tree");
+                        std::to_string(lane_.sizes().step_bytes) + " bytes");
   }
   slices_.limit(step_bytes_ / width);
 }

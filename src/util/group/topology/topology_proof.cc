@@ -2,6 +2,8 @@
 #include <string>
 #include <utility>
 
+#include <boost/container_hash/hash.hpp>
+
 #include <util/group/errors.h>
 #include <util/group/proof.h>
 #include <util/group/topology/stand_in.h>
@@ -12,18 +14,19 @@ namespace {
 using detail::Placement;
 using std::to_string;
 
-/// Runs `action`, and adds to a TopologyError which topology and request it is about.
+/// Runs `action`, and makes of any error a TopologyError that says which topology and request it is
+/// about.
 template <class Action>
 auto blaming(MachineTopology& topology, std::size_t nproc, const PatternRequest& request,
              Action action) {
   try {
     return action();
-  } catch (const TopologyError& error) {
+  } catch (const std::exception& error) {
     const CollectiveTraits& shape = traits(request.collective);
     throw TopologyError(std::string(topology.class_name()) + " is wrong for " + shape.name +
                         " on " + to_string(nproc) + " ranks" +
                         (shape.rooted ? " with root " + to_string(request.root) : "") + ": " +
-                        error.description());
+                        error.what());
   }
 }
 
@@ -37,15 +40,54 @@ std::vector<Pattern> all_patterns(MachineTopology& topology, std::span<const int
   return patterns;
 }
 
+std::uint32_t fingerprint_of(const std::vector<Pattern>& patterns) {
+  std::vector<int> words;
+  const auto add = [&](BlockSet blocks, Place place) {
+    words.insert(words.end(), {blocks.first, blocks.count, blocks.last(),
+                               place.is_peer() ? place.rank() : -1 - place.buffer()});
+  };
+  for (const Pattern& pattern : patterns) {
+    words.insert(words.end(), {pattern.nblock, static_cast<int>(pattern.steps.size())});
+    for (const Step& step : pattern.steps) {
+      for (const Step::Send& send : step.sends) add(send.blocks, Place::peer(send.target));
+      for (const Step::Fold& fold : step.folds) {
+        for (const Place operand : fold.operands) add(fold.blocks, operand);
+      }
+    }
+  }
+  return static_cast<std::uint32_t>(boost::hash_range(words.begin(), words.end()));
+}
+
 }  // namespace
+
+std::uint64_t sample_fingerprint(MachineTopology& topology, std::span<const int> nodes) {
+  std::size_t hash = 0;
+  for (const Collective collective :
+       {Collective::broadcast, Collective::reduce, Collective::allreduce}) {
+    for (const int size_class : {0, 16, 30}) {
+      try {
+        boost::hash_combine(
+            hash, fingerprint_of(all_patterns(topology, nodes,
+                                              {collective, 0, std::size_t{1} << size_class})));
+      } catch (const std::exception&) {
+        boost::hash_combine(hash, 0);  // The call that needs this pattern will say what is wrong.
+      }
+    }
+  }
+  return hash;
+}
 
 std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const int> nodes,
                                      const PatternRequest& request) {
   return blaming(topology, nodes.size(), request, [&] {
     std::vector<Pattern> patterns = all_patterns(topology, nodes, request);
     const int width = prove(patterns, request.collective, request.root);
+    const std::uint32_t fingerprint = topology.needs_proof() ? fingerprint_of(patterns) : 0;
     for (Pattern& pattern : patterns) {
-      if (topology.needs_proof()) pattern.width = width;
+      if (topology.needs_proof()) {
+        pattern.width = width;
+        pattern.fingerprint = fingerprint;
+      }
       // A built-in pattern runs unproved, on the width that it declares.
       if (pattern.width < width || pattern.width != patterns[0].width) {
         throw TopologyError("a rank declares the width " + to_string(pattern.width) +

@@ -10,9 +10,12 @@ namespace {
 
 using detail::check_mpi;
 
-ClassDesc MPIMessageGrp_cd(typeid(MPIMessageGrp), "MPIMessageGrp", 1, "public MessageGrp",
-                           ClassDoc{"The ranks of MPI_COMM_WORLD.", {}}, create<MPIMessageGrp>,
-                           create<MPIMessageGrp>);
+ClassDesc MPIMessageGrp_cd(
+    typeid(MPIMessageGrp), "MPIMessageGrp", 1, "public MessageGrp",
+    ClassDoc{"The ranks of MPI_COMM_WORLD.",
+             {{"argv", "[]", "Accepted from SC Toolkit inputs; MPI needs no arguments."},
+              {"errors_return", "no", "Accepted from SC Toolkit inputs; errors always throw."}}},
+    create<MPIMessageGrp>, create<MPIMessageGrp>);
 
 /// No message has it. Open MPI makes progress only in a probe that finds nothing.
 constexpr int unused_tag = 32767;
@@ -133,8 +136,7 @@ bool MPIMessageGrp::test(Request request) {
 void MPIMessageGrp::cancel(Request request) noexcept {
   MPI_Request pending = unwrap(request);
   MPI_Cancel(&pending);
-  // A receive that has begun cannot be cancelled, and must end before its buffer is given back.
-  // A send may never end, so the wait is bounded.
+  // A transfer that has begun cannot be cancelled. It gets a moment to end.
   constexpr double patience_seconds = 0.01;
   int done = 0;
   for (const double start = MPI_Wtime(); !done && MPI_Wtime() - start < patience_seconds;) {
