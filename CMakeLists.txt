@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's retired C++ bindings")
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+include(cmake/gpu_platform.cmake)
 
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${SCMSG_WERROR}>:-Werror>)
 # GCC 12 reports overlapping copies in correct code such as `"text" + std::string()`. The second

@@ -9,7 +9,7 @@ configure_package_config_file(cmake/scmsgConfig.cmake.in scmsgConfig.cmake
   INSTALL_DESTINATION ${config_dir})
 write_basic_package_version_file(scmsgConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/scmsgConfig.cmake ${PROJECT_BINARY_DIR}/scmsgConfigVersion.cmake
-  DESTINATION ${config_dir})
+  cmake/scmsgGpuSources.cmake DESTINATION ${config_dir})
 
 # The flags of the very MPI that the library was built with: another's would not link with it.
 list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)

@@ -11,6 +11,8 @@
 
 #include <boost/align/aligned_allocator.hpp>
 
+#include <bin/device_buffer.h>
+
 namespace sc::command {
 namespace {
 
@@ -27,7 +29,7 @@ double sequence(std::uint32_t position) {
 /// The buffers of one batch of calls.
 class Batch {
  public:
-  Batch(MessageGrp& grp, const Plan& plan, const Cell& cell, bool allocated)
+  Batch(MessageGrp& grp, const Plan& plan, const Cell& cell, Buffers buffers)
       : grp_(grp), plan_(plan), cell_(cell), shape_(traits(cell.workload->shape)) {
     const auto room = [&](Holds holds) {
       return (nparts(holds) * length() + plan.offset + line_doubles) / line_doubles * line_doubles;
@@ -36,21 +38,45 @@ class Batch {
     const std::size_t pitch = out_offset + room(shape_.output);
     const std::size_t ncall = std::clamp(batch_doubles / pitch, std::size_t{1}, longest_batch);
     require_memory(ncall * pitch * sizeof(double));
-    if (allocated) {
-      shared_ = grp.allocate<double>(static_cast<Count>(ncall * pitch));
+    ndouble_ = ncall * pitch;
+    if (buffers == Buffers::ordinary) {
+      ordinary_.resize(ndouble_);
+      host_ = ordinary_.data();
+    } else if (buffers == Buffers::allocated) {
+      shared_ = grp.allocate<double>(static_cast<Count>(ndouble_));
+      host_ = shared_.data();
     } else {
-      ordinary_.resize(ncall * pitch);
+      device_ = make_device_buffer(grp, ndouble_, buffers == Buffers::heap);
+      host_ = device_->host();
     }
-    double* const first = (allocated ? shared_.data() : ordinary_.data()) + plan.offset;
+    double* const first = host_ + plan.offset;
     for (std::size_t i = 0; i < ncall; ++i) {
       calls_.push_back({first + i * pitch, first + i * pitch + out_offset, cell.ndouble, 0});
     }
+  }
+
+  void call_ours(Arguments call) const {
+    if (device_)
+      call = {device_->device() + (call.in - host_), device_->device() + (call.out - host_), call.n,
+              call.root};
+    cell_.workload->ours(grp_, call);
+  }
+
+  /// With device memory, the usual way: copy to the host, call MPI, copy back.
+  void call_mpi(MPI_Comm comm, const Arguments& call) const {
+    const auto ndouble = [&](Holds holds) {
+      return holds == Holds::all_at_root && grp_.me() != call.root ? 0 : nparts(holds) * length();
+    };
+    if (device_) device_->to_host(call.in - host_, ndouble(shape_.input));
+    cell_.workload->mpi(comm, grp_.me(), grp_.n(), call);
+    if (device_) device_->to_device(call.out - host_, ndouble(shape_.output));
   }
 
   /// Returns the slowest rank's seconds a call.
   template <class MakeCall>
   double time(MakeCall make_call, const char* contender, std::size_t repeat) {
     write_inputs(repeat);
+    if (device_) device_->to_device(0, ndouble_);
     grp_.sync();
     const auto start = std::chrono::steady_clock::now();
     for (const Arguments& arguments : calls_) make_call(arguments);
@@ -58,6 +84,7 @@ class Batch {
     // No rank competes for memory, or for a core, with one that is still being timed.
     double slowest = taken.count() / static_cast<double>(calls_.size());
     grp_.max(slowest);
+    if (device_) device_->to_host(0, ndouble_);
     int wrong_rank = results_are_right() ? -1 : grp_.me();
     grp_.max(wrong_rank);
     if (wrong_rank >= 0) {
@@ -82,8 +109,9 @@ class Batch {
   /// Refuses what would bring out the system's killer. Two batches may be alive at a time.
   void require_memory(std::size_t nbyte) const {
     const int nlocal = (grp_.n() + grp_.nnode() - 1) / grp_.nnode();
-    double excess = static_cast<double>(nbyte) * nlocal * (cell_.allocated ? 2 : 1) -
-                    static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    double excess =
+        static_cast<double>(nbyte) * nlocal * (cell_.buffers == Buffers::allocated ? 2 : 1) -
+        static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     grp_.max(excess);
     if (excess < 0) return;
     throw std::runtime_error(std::string(cell_.workload->name) + " of " +
@@ -131,6 +159,10 @@ class Batch {
   std::vector<double, boost::alignment::aligned_allocator<double, line_doubles * sizeof(double)>>
       ordinary_;
   SharedBuffer<double> shared_;
+  std::unique_ptr<DeviceBuffer> device_;
+  /// The start of whichever of those is used; of the device's, its copy on the host.
+  double* host_;
+  std::size_t ndouble_;
   std::vector<Arguments> calls_;
   std::uint32_t ndone_ = 0;
 };
@@ -144,20 +176,19 @@ double median_after_first(std::vector<double> times) {
 }  // namespace
 
 Timing measure(MessageGrp& grp, std::optional<MPI_Comm> comm, const Plan& plan, const Cell& cell) {
-  Batch ours(grp, plan, cell, cell.allocated);
+  Batch ours(grp, plan, cell, cell.buffers);
   std::optional<Batch> ordinary;
-  Batch& theirs = comm && cell.allocated ? ordinary.emplace(grp, plan, cell, false) : ours;
-  const int me = grp.me();
-  const int nproc = grp.n();
+  Batch& theirs = comm && cell.buffers == Buffers::allocated
+                      ? ordinary.emplace(grp, plan, cell, Buffers::ordinary)
+                      : ours;
   std::vector<double> our_times;
   std::vector<double> mpi_times;
   for (int repeat = 0; repeat <= plan.repeats; ++repeat) {
-    our_times.push_back(ours.time([&](const Arguments& call) { cell.workload->ours(grp, call); },
-                                  "scmsg's", repeat));
+    our_times.push_back(
+        ours.time([&](const Arguments& call) { ours.call_ours(call); }, "scmsg's", repeat));
     if (!comm) continue;
     mpi_times.push_back(
-        theirs.time([&](const Arguments& call) { cell.workload->mpi(*comm, me, nproc, call); },
-                    "MPI's", repeat));
+        theirs.time([&](const Arguments& call) { theirs.call_mpi(*comm, call); }, "MPI's", repeat));
   }
   return {median_after_first(our_times),
           comm ? std::optional(median_after_first(mpi_times)) : std::nullopt};

@@ -91,23 +91,25 @@ Plan::Plan(KeyVal& input) {
   offset = read_bounded(input, "run:offset", 0, 0, 7, "the offset");
   repeats = read_bounded(input, "run:repeats", 15, 1, 1000000, "the number of repeats");
 
-  std::vector<bool> kinds;
+  std::vector<Buffers> kinds;
   for (const std::string& key : elements(input, "run:buffers")) {
-    kinds.push_back(choice(input, key, {"ordinary", "allocated"}) == 1);
+    kinds.push_back(static_cast<Buffers>(choice(input, key, buffers_names)));
   }
   const bool default_kinds = kinds.empty();
-  if (default_kinds) kinds = {false, true};
+  if (default_kinds) kinds = {Buffers::ordinary, Buffers::allocated};
   const std::vector<int> lengths = read_lengths(input);
   for (const Workload* workload : read_workloads(input)) {
     if (workload->shape == Collective::barrier) {
-      cells.push_back({workload, false, 0});
+      cells.push_back({workload, Buffers::ordinary, 0});
       continue;
     }
-    for (const bool allocated : kinds) {
+    for (const Buffers buffers : kinds) {
       for (const int ndouble : lengths) {
-        const Cell cell{workload, allocated, ndouble};
+        const Cell cell{workload, buffers, ndouble};
+        if (cell.on_device() && workload->name == "send")
+          input.reject("run:buffers", "send takes only host memory");
         const bool telling = workload->name == "sum" && cell.nbyte() >= least_allocated_bytes;
-        if (!allocated || !default_kinds || telling) cells.push_back(cell);
+        if (buffers == Buffers::ordinary || !default_kinds || telling) cells.push_back(cell);
       }
     }
   }

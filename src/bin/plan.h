@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,13 +12,18 @@
 
 namespace sc::command {
 
+/// Where our calls' buffers are: a std::vector, MessageGrp::allocate, hipMalloc, or the symmetric
+/// heap.
+enum class Buffers : std::uint8_t { ordinary, allocated, device, heap };
+inline const std::vector<std::string> buffers_names = {"ordinary", "allocated", "device", "heap"};
+
 /// One row of the table.
 struct Cell {
   const Workload* workload;
-  /// Whether our calls get buffers from `allocate`. MPI's always get ordinary ones.
-  bool allocated;
+  Buffers buffers;
   int ndouble;
 
+  bool on_device() const { return buffers >= Buffers::device; }
   std::size_t nbyte() const { return ndouble * sizeof(double); }
 };
 

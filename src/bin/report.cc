@@ -10,7 +10,9 @@ using boost::format;
 
 constexpr double microseconds = 1e6;
 
-const char* buffers_text(const Cell& cell) { return cell.allocated ? "allocated" : "ordinary"; }
+const std::string& buffers_text(const Cell& cell) {
+  return buffers_names[static_cast<int>(cell.buffers)];
+}
 
 class TableReport : public Report {
  public:
@@ -19,6 +21,7 @@ class TableReport : public Report {
                 setting.nproc % (setting.nproc == 1 ? "" : "s") % setting.nnode %
                 (setting.nnode == 1 ? "" : "s") %
                 (setting.shared_memory ? "shared memory" : "no shared memory");
+    if (setting.device) out_ << "on " << *setting.device << '\n';
     if (compares_) out_ << "beside " << *setting.mpi << '\n';
     out_ << format("\n%-12s %-10s %12s %13s") % "collective" % "buffers" % "size" % "scmsg (us)";
     if (compares_) out_ << format(" %13s %9s") % "MPI (us)" % "speed-up";
@@ -58,6 +61,7 @@ class JsonReport : public Report {
               {"nodes", setting.nnode},
               {"shared_memory", setting.shared_memory},
               {"mpi", setting.mpi ? Json(*setting.mpi) : Json()},
+              {"device", setting.device ? Json(*setting.device) : Json()},
               {"results", Json::array()},
               {"means", Json::array()}} {}
 

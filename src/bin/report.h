@@ -20,6 +20,8 @@ struct Setting {
   bool shared_memory;
   /// The MPI library, if one is timed.
   std::optional<std::string> mpi;
+  /// Rank 0's GPU, if any buffers are on one.
+  std::optional<std::string> device;
 };
 
 class Report {

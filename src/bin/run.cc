@@ -1,5 +1,6 @@
 #include <mpi.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <string>
@@ -7,6 +8,7 @@
 #include <boost/algorithm/string/join.hpp>
 
 #include <bin/commands.h>
+#include <bin/device_buffer.h>
 #include <bin/input.h>
 #include <bin/report.h>
 #include <util/group/messmpi.h>
@@ -24,7 +26,7 @@ std::string mpi_library() {
 }
 
 bool in_one_series(const Cell& a, const Cell& b) {
-  return a.workload == b.workload && a.allocated == b.allocated;
+  return a.workload == b.workload && a.buffers == b.buffers;
 }
 
 void run_rank(MessageGrp& grp, const Plan& plan, const std::string& file,
@@ -37,7 +39,9 @@ void run_rank(MessageGrp& grp, const Plan& plan, const std::string& file,
   const auto report = (options.json ? json_report : table_report)(
       grp.me() == 0 ? std::cout : nowhere,
       {file, grp.class_name(), grp.topology()->class_name(), grp.n(), grp.nnode(),
-       grp.shares_memory_with(grp.me()), on_mpi ? std::optional(mpi_library()) : std::nullopt});
+       grp.shares_memory_with(grp.me()), on_mpi ? std::optional(mpi_library()) : std::nullopt,
+       std::ranges::any_of(plan.cells, &Cell::on_device) ? std::optional(device_name(grp))
+                                                         : std::nullopt});
 
   double log_speedup = 0;
   int nrow = 0;

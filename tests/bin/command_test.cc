@@ -68,6 +68,8 @@ class CommandTest : public CppUnit::TestFixture {
   void every_shipped_input() {
     for (const auto& entry : std::filesystem::directory_iterator(SCMSG_INPUT_DIR)) {
       const std::string file = "'" + entry.path().string() + "'";
+      if (entry.path().filename().string().starts_with("gpu"))
+        continue;  // The GPU tests run those.
       const std::string checked = succeeds(std::string(scmsg).append("check ").append(file)).out;
       if (entry.path().filename().string().starts_with("benchmark")) continue;
       const bool on_mpi = checked.starts_with("MPIMessageGrp");

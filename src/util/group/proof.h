@@ -26,8 +26,8 @@ std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const 
 /// A hash of a few of the topology's patterns, by which ranks can tell that theirs differ.
 std::uint64_t sample_fingerprint(MachineTopology& topology, std::span<const int> nodes);
 
-/// The size classes, up to `largest_size_class`, at which any rank's pattern for root 0 differs from the class
-/// below.
+/// The size classes, up to `largest_size_class`, at which any rank's pattern for root 0 differs
+/// from the class below.
 std::vector<int> distinct_size_classes(MachineTopology& topology, std::span<const int> nodes,
                                        Collective collective);
 

@@ -1,0 +1,76 @@
+// Serves MessageGrp's own calls when a buffer is device memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <gpu/gpuipc.h>
+#include <gpu/host/residence.h>
+#include <gpu/host/team_record.h>
+
+namespace sc::gpu::detail {
+
+/// The ranks first vote, on the host, on where their buffers are. If all are on their devices and
+/// the device can do the call, a kernel runs the schedule. Otherwise the host's executor runs the
+/// same schedule, and a rank with device buffers stages them through pinned memory.
+class Module final : public CollectiveModule {
+ public:
+  /// Collective. Throws the same error on all ranks if any has no device.
+  Module(MessageGrp& grp, ComponentHost& host, const GPUOptions& options);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module() override;
+
+  int device() const { return device_; }
+  /// Throws ProgrammingError if the devices cannot reach each other.
+  std::shared_ptr<TeamRecord> world() const;
+
+  bool start(const Call& call, std::uint64_t stamp) override;
+  Progress advance() override;
+  int awaited() const override;
+  void abandon() noexcept override;
+
+ private:
+  enum class Phase : std::uint8_t {
+    awaiting_producers,
+    voting,
+    staging_in,
+    on_host,
+    on_device,
+    staging_out
+  };
+
+  void open_teams(MessageGrp& grp, const GPUOptions& options);
+  void start_vote();
+  void follow_vote();
+  void stage_in();
+  void stage_out();
+
+  ComponentHost& host_;
+  int me_;
+  int nproc_;
+  int device_;
+  Stream stream_;
+  Event producers_done_;
+  /// Why there are no teams, if there are none.
+  std::string obstacle_;
+  std::shared_ptr<TeamRecord> world_;
+  /// The same ranks. These calls have a team of their own, so they need no order with a stream's.
+  std::shared_ptr<TeamRecord> own_team_;
+
+  Phase phase_ = Phase::voting;
+  Call call_;
+  std::uint64_t stamp_ = 0;
+  std::array<Buffer, 2> buffers_{};
+  std::array<bool, 2> on_a_device_{};
+  /// 1 if this rank, and after the vote every rank, can leave the call to its device.
+  int device_can_ = 0;
+  /// The call as the host runs it.
+  Call staged_;
+  PinnedMemory pinned_;
+  std::size_t pinned_bytes_ = 0;
+};
+
+}  // namespace sc::gpu::detail

@@ -1,0 +1,42 @@
+set(sources
+  array_test.cc device_collective_test.cc device_fault_test.cc gpu_checks.cc stream_test.cc
+  team_test.cc)
+
+function(gpu_test name)
+  scmsg_add_test(gpu.${name} ${ARGN})
+  set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endfunction()
+
+# The same tests for each `build`: stand_in, or the real platform, where they skip without a GPU.
+function(gpu_tests build)
+  set(program $<TARGET_FILE:test_gpu_${build}>)
+  foreach(suite Array DeviceCollective DeviceFault Stream Team)
+    gpu_test(${build}.${suite} ${program} ${suite}Test)
+  endforeach()
+  set_tests_properties(gpu.${build}.Array PROPERTIES
+    PASS_REGULAR_EXPRESSION "edited\\[0\\] = 7" FAIL_REGULAR_EXPRESSION FAILURES)
+  foreach(job "DeviceCollective;2" "Stream;3" "Team;4" "KilledProcess;2")
+    list(GET job 0 suite)
+    list(GET job 1 nproc)
+    gpu_test(${build}.processes.${suite} ${mpirun} ${nproc} ${program} ${suite}Test)
+    set_property(TEST gpu.${build}.processes.${suite} APPEND PROPERTY ENVIRONMENT SCMSG_TEST_PROCESSES=1)
+  endforeach()
+  set_tests_properties(gpu.${build}.processes.KilledProcess PROPERTIES
+    PASS_REGULAR_EXPRESSION "the device and the host both noticed")
+endfunction()
+
+scmsg_test_program(test_gpu_stand_in ${sources} test_kernels.cc)
+target_link_libraries(test_gpu_stand_in PRIVATE group_checks scmsg_gpu_stand_in)
+gpu_tests(stand_in)
+
+add_executable(scmsg_stand_in ${PROJECT_SOURCE_DIR}/src/bin/device_buffer.cc)
+target_link_libraries(scmsg_stand_in PRIVATE scmsg_command_parts scmsg_gpu_stand_in)
+gpu_test(stand_in.gpu-ipc.in $<TARGET_FILE:scmsg_stand_in> run ${PROJECT_SOURCE_DIR}/input/gpu-ipc.in)
+gpu_test(stand_in.gpu-ring.in ${mpirun} 2 $<TARGET_FILE:scmsg_stand_in> run ${PROJECT_SOURCE_DIR}/input/gpu-ring.in)
+
+if(TARGET scmsg::gpu)
+  scmsg_test_program(test_gpu_device ${sources})
+  target_link_libraries(test_gpu_device PRIVATE group_checks scmsg::gpu)
+  scmsg_gpu_sources(test_gpu_device test_kernels.cc)
+  gpu_tests(device)
+endif()
