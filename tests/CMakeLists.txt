@@ -1,9 +1,10 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CppUnit REQUIRED IMPORTED_TARGET cppunit)
+find_path(CPPUNIT_INCLUDE_DIR cppunit/Test.h REQUIRED)
+find_library(CPPUNIT_LIBRARY cppunit REQUIRED)
 
 add_library(test_main OBJECT support/main.cc)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_main PUBLIC scmsg::scmsg PkgConfig::CppUnit)
+target_include_directories(test_main SYSTEM PUBLIC ${CPPUNIT_INCLUDE_DIR})
+target_link_libraries(test_main PUBLIC scmsg::scmsg ${CPPUNIT_LIBRARY})
 target_compile_definitions(test_main PUBLIC
   SCMSG_REFERENCE_DIR="${PROJECT_SOURCE_DIR}/../shared/reference")
 

@@ -55,15 +55,12 @@ class Batch {
     }
   }
 
-  void call_ours(Arguments call) const {
-    if (device_)
-      call = {device_->device() + (call.in - host_), device_->device() + (call.out - host_), call.n,
-              call.root};
-    cell_.workload->ours(grp_, call);
-  }
+  void call_ours(const Arguments& call) const { cell_.workload->ours(grp_, where_kept(call)); }
 
   /// With device memory, the usual way: copy to the host, call MPI, copy back.
   void call_mpi(MPI_Comm comm, const Arguments& call) const {
+    if (plan_.gpu_aware_mpi)
+      return cell_.workload->mpi(comm, grp_.me(), grp_.n(), where_kept(call));
     const auto ndouble = [&](Holds holds) {
       return holds == Holds::all_at_root && grp_.me() != call.root ? 0 : nparts(holds) * length();
     };
@@ -97,6 +94,11 @@ class Batch {
   }
 
  private:
+  Arguments where_kept(const Arguments& call) const {
+    if (!device_) return call;
+    return {device_->device() + (call.in - host_), device_->device() + (call.out - host_), call.n,
+            call.root};
+  }
   std::size_t length() const { return cell_.ndouble; }
   int nparts(Holds holds) const {
     return shape_.per_rank && holds != Holds::own_part ? grp_.n() : 1;

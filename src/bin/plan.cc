@@ -66,7 +66,7 @@ int read_bounded(KeyVal& input, const char* key, int fallback, int least, int mo
 }  // namespace
 
 std::vector<std::string> Plan::keywords() {
-  return {"collectives", "sizes", "buffers", "root", "offset", "repeats"};
+  return {"collectives", "sizes", "buffers", "root", "offset", "repeats", "gpu_aware_mpi"};
 }
 
 void Plan::reject_root(KeyVal& input, int nproc) {
@@ -90,6 +90,8 @@ Plan::Plan(KeyVal& input) {
     input.reject("run:root", "the root is out of range: ranks count from 0");
   offset = read_bounded(input, "run:offset", 0, 0, 7, "the offset");
   repeats = read_bounded(input, "run:repeats", 15, 1, 1000000, "the number of repeats");
+
+  gpu_aware_mpi = input.get("run:gpu_aware_mpi", false);
 
   std::vector<Buffers> kinds;
   for (const std::string& key : elements(input, "run:buffers")) {

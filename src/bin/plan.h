@@ -43,6 +43,8 @@ struct Plan {
   /// Buffers start this many doubles past a cache line.
   int offset;
   int repeats;
+  /// Whether MPI is given device memory as it is.
+  bool gpu_aware_mpi;
 };
 
 }  // namespace sc::command

@@ -161,6 +161,14 @@ __device__ inline void store_release(std::uint64_t& word, std::uint64_t value) {
 #endif
 }
 
+/// A barrier of the block that orders its memory accesses, and says whether any thread gave true.
+__device__ inline bool block_any(bool vote) {
+#ifdef SCMSG_GPU_HIP
+  __syncthreads();  // HIP documents the ordering for this barrier only.
+#endif
+  return __syncthreads_or(vote) != 0;
+}
+
 /// Called in each turn of a wait.
 __device__ inline void relax([[maybe_unused]] unsigned turn) {
 #ifdef SCMSG_GPU_STAND_IN

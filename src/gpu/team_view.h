@@ -144,7 +144,7 @@ class TeamView {
       static_assert(std::is_same_v<Strategy, ByBlock>,
                     "only a block's threads can wait for each other");
       __syncthreads();
-      return !__syncthreads_or(ByBlock::index() == 0 && !action());
+      return !vendor::block_any(ByBlock::index() == 0 && !action());
     }
   }
 #endif

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <latch>
-#include <optional>
+#include <stdexcept>
 
 #include <gpu/gpu_checks.h>
 
@@ -31,6 +31,7 @@ class DeviceFaultTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_missing_rank_and_a_timeout);
   CPPUNIT_TEST(the_host_cancels_a_wait);
   CPPUNIT_TEST(a_rank_that_has_left);
+  CPPUNIT_TEST(a_rank_throws_and_drops_its_arrays);
   CPPUNIT_TEST(calls_that_disagree);
   CPPUNIT_TEST(bad_arguments);
   CPPUNIT_TEST(bad_inputs);
@@ -63,13 +64,27 @@ class DeviceFaultTest : public CppUnit::TestFixture {
 
   void a_rank_that_has_left() {
     on_threads(3, on_gpu("RingTopology"), [](MessageGrp& grp) {
-      // The caller goes last, since freeing it may wait for the others' kernels.
-      static thread_local std::optional<Caller> caller;
-      caller.emplace(grp);
+      Caller caller(grp);
       if (grp.me() != 2)
-        fails<CommunicationError>([&] { caller->sum(20000); },
+        fails<CommunicationError>([&] { caller.sum(20000); },
                                   {"waited for rank 2, which has left"});
     });
+  }
+
+  void a_rank_throws_and_drops_its_arrays() {
+    std::latch started(1);
+    const auto rank = [&](MessageGrp& grp) {
+      const Array<double> own(100);
+      Caller caller(grp);
+      if (grp.me() == 1) {
+        started.wait();
+        throw std::domain_error("no convergence");
+      }
+      caller.world.barrier(caller.stream.get());
+      started.count_down();
+      caller.world.synchronize(caller.stream.get());
+    };
+    fails<std::domain_error>([&] { on_threads(2, on_gpu(), rank); }, {"no convergence"});
   }
 
   void calls_that_disagree() {

@@ -135,7 +135,7 @@ class Interpreter {
       return true;
     });
     // It also makes all that the block has written before the call part of its input.
-    return !__syncthreads_or(ByBlock::index() == 0 && has_failed(team_));
+    return !vendor::block_any(ByBlock::index() == 0 && has_failed(team_));
   }
 
   __device__ bool end() {
@@ -147,7 +147,7 @@ class Interpreter {
       link.staging_half = half_;
       return true;
     });
-    return !__syncthreads_or(!settled);
+    return !vendor::block_any(!settled);
   }
 
   __device__ const DeviceSchedule& find_schedule(const CollectiveTraits& shape) const {
@@ -190,7 +190,7 @@ class Interpreter {
       latest_time_ = send_time;
     }
     if (pass.ntarget > 0) nbyte_staged_ += sc::detail::round_up(work.nbyte, line);
-    if (__syncthreads_or(!ready)) return false;
+    if (vendor::block_any(!ready)) return false;
 
     if (ByBlock::index() == 0) drop_needless_sinks(pass);
     __syncthreads();

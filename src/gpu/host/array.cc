@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
+#include <mutex>
 #include <string>
 
 #include <gpu/host/team_record.h>
@@ -10,6 +12,21 @@
 
 namespace sc::gpu {
 namespace {
+
+/// Freeing waits for the device, where the kernel of another thread's rank may be waiting for this
+/// one. That rank is told of a failure only after the unwinding, so memory that an exception drops
+/// is kept until another array is dropped.
+std::shared_ptr<void> freed_outside_unwinding(std::shared_ptr<void> memory) {
+  void* const address = memory.get();
+  return {address, [memory = std::move(memory)](void*) mutable {
+            static std::mutex mutex;
+            static auto& kept = *new std::vector<std::shared_ptr<void>>;
+            std::vector<std::shared_ptr<void>> freed;
+            const std::scoped_lock lock(mutex);
+            kept.push_back(std::move(memory));
+            if (std::uncaught_exceptions() == 0) freed.swap(kept);
+          }};
+}
 
 void copy_through_runtime(void* to, const void* from, std::size_t nbyte) {
   detail::copy_async(to, from, nbyte, hipStreamPerThread);
@@ -36,9 +53,10 @@ std::shared_ptr<void> Allocator::allocate(std::size_t n, std::size_t element_siz
       std::min(n, sc::detail::most_buffer_bytes / element_size) * element_size;
   if (kind_ == Kind::symmetric) return context_->allocate(nbyte);
   if (nbyte == 0) return nullptr;
-  if (kind_ == Kind::pinned) return detail::allocate_pinned(nbyte);
+  if (kind_ == Kind::pinned) return freed_outside_unwinding(detail::allocate_pinned(nbyte));
   if (kind_ == Kind::device)
-    return detail::allocate_with<detail::DeviceMemory>(hipMalloc, nbyte, "device");
+    return freed_outside_unwinding(
+        detail::allocate_with<detail::DeviceMemory>(hipMalloc, nbyte, "device"));
   try {
     const auto memory = std::make_shared<sc::detail::RawMemory>(nbyte);
     return {memory, memory->data()};
