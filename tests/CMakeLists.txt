@@ -19,10 +19,12 @@ endfunction()
 set(mpirun ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/lib/mpi.env mpi_environment REGEX "^[A-Z]")
 
+set(SCMSG_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test is taken to hang")
+
 # Runs the command that follows `name` as one CTest test.
 function(scmsg_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${mpi_environment}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${SCMSG_TEST_TIMEOUT} ENVIRONMENT "${mpi_environment}")
 endfunction()
 
 # Builds the CppUnit program `name` and runs it as one CTest test.

@@ -57,7 +57,8 @@ void check(const std::string& file, std::optional<int> nproc) {
     std::cout << "  " << count << (count == 1 ? " rank: " : " ranks: ") << nproof
               << " schedules proved"
               << (count > most_ranks_for_every_root ? ", for the first, middle and last root" : "")
-              << std::endl;
+              << '\n'
+              << std::flush;
   }
 }
 

@@ -25,7 +25,7 @@ class TableReport : public Report {
     if (compares_) out_ << "beside " << *setting.mpi << '\n';
     out_ << format("\n%-12s %-10s %12s %13s") % "collective" % "buffers" % "size" % "scmsg (us)";
     if (compares_) out_ << format(" %13s %9s") % "MPI (us)" % "speed-up";
-    out_ << std::endl;
+    out_ << '\n' << std::flush;
   }
 
   void row(const Cell& cell, const Timing& timing) override {
@@ -34,15 +34,15 @@ class TableReport : public Report {
     if (timing.mpi) {
       out_ << format(" %13.3f %8.2fx") % (*timing.mpi * microseconds) % (*timing.mpi / timing.ours);
     }
-    out_ << std::endl;
+    out_ << '\n' << std::flush;
   }
 
   void mean(const Cell&, double speedup) override {
-    out_ << format("%64s %8.2fx\n") % "geometric mean" % speedup << std::endl;
+    out_ << format("%64s %8.2fx\n") % "geometric mean" % speedup << '\n' << std::flush;
   }
 
   void finish() override {
-    out_ << (compares_ ? "" : "\n") << "All results are right." << std::endl;
+    out_ << (compares_ ? "" : "\n") << "All results are right." << '\n' << std::flush;
   }
 
  private:
@@ -82,7 +82,7 @@ class JsonReport : public Report {
   }
 
   void finish() override {
-    out_ << json_.dump(2, ' ', false, Json::error_handler_t::replace) << std::endl;
+    out_ << json_.dump(2, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
   }
 
  private:

@@ -161,6 +161,39 @@ __device__ inline void store_release(std::uint64_t& word, std::uint64_t value) {
 #endif
 }
 
+/// For a word that orders nothing else.
+__device__ inline std::uint64_t load_relaxed(std::uint64_t& word) {
+#if defined(SCMSG_GPU_STAND_IN)
+  return __atomic_load_n(&word, __ATOMIC_RELAXED);
+#elif defined(SCMSG_GPU_CUDA)
+  return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).load(
+      cuda::memory_order_relaxed);
+#else
+  return __hip_atomic_load(&word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+#endif
+}
+
+/// As `store_release` of each word that is not null, for the price of one fence.
+__device__ inline void store_release_both(std::uint64_t* first, std::uint64_t first_value,
+                                          std::uint64_t* second, std::uint64_t second_value) {
+#if defined(SCMSG_GPU_STAND_IN)
+  const auto store = store_release;  // ThreadSanitizer does not model fences.
+#elif defined(SCMSG_GPU_CUDA)
+  cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
+  const auto store = [](std::uint64_t& word, std::uint64_t value) {
+    cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(
+        value, cuda::memory_order_relaxed);
+  };
+#else
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
+  const auto store = [](std::uint64_t& word, std::uint64_t value) {
+    __hip_atomic_store(&word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+  };
+#endif
+  if (first != nullptr) store(*first, first_value);
+  if (second != nullptr) store(*second, second_value);
+}
+
 /// A barrier of the block that orders its memory accesses, and says whether any thread gave true.
 __device__ inline bool block_any(bool vote) {
 #ifdef SCMSG_GPU_HIP

@@ -120,14 +120,15 @@ class TeamView {
   }
 
   __device__ bool move(const Call& call) const {
-    return detail::Interpreter(state_, call, {channel_, 0, 1, 0}).run([](const detail::Sweep&) {});
+    return detail::Interpreter(state_, call, {channel_, 0, 1}).run([](const detail::Sweep&) {});
   }
   template <Operation Op, class T>
   __device__ bool combine(const Call& call) const {
     static_assert(detail::device_combines(element_of<T>(), Op),
                   "the device lacks this operation on this type");
-    return detail::Interpreter(state_, call, {channel_, 0, 1, 0})
-        .run([](const detail::Sweep& sweep) { detail::fold<T>(sweep, Op); });
+    return detail::Interpreter(state_, call, {channel_, 0, 1}).run([](const detail::Sweep& sweep) {
+      detail::fold<T>(sweep, Op);
+    });
   }
 
   template <class Strategy, class T>

@@ -33,6 +33,7 @@ class DeviceFaultTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_rank_that_has_left);
   CPPUNIT_TEST(a_rank_throws_and_drops_its_arrays);
   CPPUNIT_TEST(calls_that_disagree);
+  CPPUNIT_TEST(a_stream_call_is_not_taken_for_a_kernels);
   CPPUNIT_TEST(bad_arguments);
   CPPUNIT_TEST(bad_inputs);
   CPPUNIT_TEST_SUITE_END();
@@ -99,6 +100,24 @@ class DeviceFaultTest : public CppUnit::TestFixture {
     }
   }
 
+  void a_stream_call_is_not_taken_for_a_kernels() {
+    // With 10000 elements the stream's call has two blocks. With 10 it has one, but rank 1 has had
+    // a call refused that rank 0 made.
+    for (const int n : {10000, 10}) {
+      on_threads(2, on_gpu(), [&](MessageGrp& grp) {
+        Caller caller(grp);
+        const auto in_kernel = [&] {
+          if (n == 10) fails<ProgrammingError>([&] { caller.sum(-1); }, {"negative"});
+          sum_in_kernel(caller.world.view(), caller.data.view().slice(0, n), caller.stream.get());
+          caller.world.synchronize(caller.stream.get());
+        };
+        fails<CommunicationError>([&] { grp.me() == 0 ? caller.sum(n) : in_kernel(); },
+                                  {"calls disagree"});
+        grp.sync();
+      });
+    }
+  }
+
   void bad_arguments() {
     on_threads(2, on_gpu(), [](MessageGrp& grp) {
       Array<gpu::Signal> outside(std::vector<gpu::Signal>{1}, Allocator::device());
@@ -156,7 +175,7 @@ class KilledProcessTest : public CppUnit::TestFixture {
     fails<CommunicationError>([&] { caller.sum(1); },
                               {"waited for rank 1, which has left, failed or died"});
     fails<CommunicationError>([&] { grp->sync(); }, {"rank 1, whose process has ended"});
-    std::cout << "the device and the host both noticed" << std::endl;
+    std::cout << "the device and the host both noticed\n" << std::flush;
   }
 };
 CPPUNIT_TEST_SUITE_REGISTRATION(KilledProcessTest);

@@ -36,6 +36,10 @@ __global__ void consume_kernel(ArrayView<const double> values, const int* round,
   add_up(own, nwrong);
 }
 
+__global__ void sum_kernel(TeamView team, ArrayView<double> values) {
+  team.sum(values.data(), static_cast<Count>(values.size()));
+}
+
 __global__ void collectives_kernel(TeamView whole_team, long* memory, int n, int nround,
                                    int* nwrong) {
   const TeamView team = whole_team.on_channel(static_cast<int>(blockIdx.x));
@@ -133,6 +137,10 @@ void produce(ArrayView<double> values, int* round, double factor, hipStream_t st
 void consume(ArrayView<const double> values, const int* round, double factor, int* nwrong,
              hipStream_t stream) {
   check(vendor::launch(consume_kernel, 1, nthread, stream, values, round, factor, nwrong));
+}
+
+void sum_in_kernel(TeamView team, ArrayView<double> values, hipStream_t stream) {
+  check(vendor::launch(sum_kernel, 1, nthread, stream, team, values));
 }
 
 void run_collectives_in_kernel(TeamView team, long* memory, int n, int nround, int* nwrong,

@@ -14,6 +14,7 @@ void produce(gpu::ArrayView<double> values, int* round, double factor, hipStream
 void consume(gpu::ArrayView<const double> values, const int* round, double factor, int* nwrong,
              hipStream_t stream);
 
+void sum_in_kernel(gpu::TeamView team, gpu::ArrayView<double> values, hipStream_t stream);
 /// In one kernel of two blocks, each on its own channel and half of `memory`: every collective on
 /// `n` elements a rank, `nround` times. Each half has `2 * n * team.n()` elements.
 void run_collectives_in_kernel(gpu::TeamView team, long* memory, int n, int nround, int* nwrong,

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <gpu/device/folding.h>
 #include <gpu/device/served.h>
@@ -17,8 +18,6 @@ struct Assignment {
   int channel;
   int share;
   int nshare;
-  /// Mixed into the stamp. It counts calls that the host refused and never launched.
-  std::uint64_t salt;
 };
 
 /// Each peer is looked after by one thread, which alone touches its state: it waits for the peer's
@@ -35,17 +34,18 @@ class Interpreter {
         assignment_(assignment),
         table_(table_in(team.base, team)),
         block_(vendor::block_shared<BlockState>()),
-        work_space_(team.work_space + assignment.channel * 3 * team.step_bytes) {}
+        work_space_(team.work_space + team.step_bytes * 3 * assignment.channel) {}
 
   /// `fold(sweep)` combines several operands. Returns false, in every thread, if the team has
   /// failed.
   template <class Fold>
   __device__ bool run(Fold fold) {
-    if (!begin()) return false;
-    const CollectiveTraits& shape = table_.shapes[static_cast<int>(call_.collective)];
-    const DeviceSchedule& schedule = find_schedule(shape);
-    stamp_ = (hash_ >> Cell::stamp_shift) ^ assignment_.salt ^ schedule.fingerprint;
-    const Pass* const passes = reinterpret_cast<const Pass*>(&schedule + 1);
+    if (!is_valid()) return false;
+    const CollectiveTraits shape = table_.shapes[static_cast<int>(call_.collective)];
+    const DeviceSchedule* const stored = find_schedule(shape);
+    const DeviceSchedule schedule = *stored;
+    const Pass* const passes = fetch_passes(stored);
+    if (!begin(schedule)) return false;
     const Port* const ports = reinterpret_cast<const Port*>(passes + schedule.npass);
     sc::detail::Slices slices(call_, shape, schedule.nblock, team_.me,
                               team_.base + work_space_ + 2 * team_.step_bytes);
@@ -56,12 +56,20 @@ class Interpreter {
     std::uint64_t slice_time = 1;
     do {
       for (int i = 0; i < schedule.npass; ++i) {
-        const Pass pass = passes[i];
+        const Pass& pass = passes[i];
         if (!run_pass(
                 {pass, ports + pass.first_port, slices, slice_time, slices.bytes_of(pass.blocks)},
-                fold)) {
+                fold))
           return false;
-        }
+        // A fence is dear, so a step's sends are signalled together, and then its folds.
+        const auto is_send = [&](const Pass& one) {
+          const Port& sink = ports[one.first_port + one.nsource];
+          return sink.place.is_peer() && sink.step == one.step;
+        };
+        if (i + 1 < schedule.npass && passes[i + 1].step == pass.step &&
+            is_send(passes[i + 1]) == is_send(pass))
+          continue;
+        for_own_ranks([&](int rank) { return signal(rank), true; });
       }
       slice_time += schedule.nstep;
     } while (slices.next());
@@ -79,7 +87,7 @@ class Interpreter {
     /// The number of the message lent in the latest sending step, and in the one before; or 0.
     std::uint64_t latest_loan;
     std::uint64_t earlier_loan;
-    /// What the pass in hand is to do when its sweep is over.
+    /// What `signal` is to do.
     bool releases;
     bool posts;
     Cell outgoing;
@@ -89,6 +97,7 @@ class Interpreter {
     Region from[most_ports];
     Region to[most_ports];
     int nto;
+    alignas(Pass) std::byte tables[2 << 10];
   };
   struct Work {
     const Pass& pass;
@@ -116,18 +125,35 @@ class Interpreter {
     return *reinterpret_cast<Link*>(base + team_.link_offset(assignment_.channel, peer));
   }
 
-  __device__ bool begin() {
-    const bool valid = call_.root >= 0 && call_.root < team_.n && assignment_.channel >= 0 &&
-                       assignment_.channel <= team_.nchannel &&
-                       device_serves(call_, table_.shapes[static_cast<int>(call_.collective)]);
-    if (!valid) {
-      if (ByBlock::index() == 0) raise(team_, {Fault::bad_argument, -1, team_.me});
-      __syncthreads();
-      return false;
+  __device__ bool is_valid() const {
+    if (call_.root >= 0 && call_.root < team_.n && assignment_.channel >= 0 &&
+        assignment_.channel <= team_.nchannel &&
+        device_serves(call_, table_.shapes[static_cast<int>(call_.collective)])) {
+      return true;
     }
+    if (ByBlock::index() == 0) raise(team_, {Fault::bad_argument, -1, team_.me});
+    __syncthreads();
+    return false;
+  }
+
+  /// Every acquire empties the first-level cache, so a table that fits is kept in shared memory. It
+  /// may be read after the next barrier.
+  __device__ const Pass* fetch_passes(const DeviceSchedule* stored) {
+    if (stored->nbyte > sizeof block_.tables) return reinterpret_cast<const Pass*>(stored + 1);
+    for (std::size_t at = 4 * ByBlock::index(); at < stored->nbyte; at += 4 * ByBlock::count()) {
+      memcpy(block_.tables + at, reinterpret_cast<const std::uint32_t*>(stored + 1) + at / 4, 4);
+    }
+    return reinterpret_cast<const Pass*>(block_.tables);
+  }
+
+  __device__ bool begin(const DeviceSchedule& schedule) {
     using sc::detail::CallRecord;
     const Link& own = link_in(team_.base, team_.me);
     hash_ = CallRecord::of(call_, CallRecord::Origin::user).mixed_into(own.hash + 1);
+    // A call on other blocks than its peer's cuts the data differently.
+    const std::uint64_t particulars =
+        team_.nrefused << 44 ^ std::uint64_t(assignment_.nshare) << 32 ^ schedule.fingerprint;
+    stamp_ = (hash_ ^ particulars << Cell::stamp_shift) >> Cell::stamp_shift;
     half_ = own.staging_half;
     for_own_ranks([&](int rank) {
       block_.peers[rank] = {
@@ -150,11 +176,11 @@ class Interpreter {
     return !vendor::block_any(!settled);
   }
 
-  __device__ const DeviceSchedule& find_schedule(const CollectiveTraits& shape) const {
+  __device__ const DeviceSchedule* find_schedule(const CollectiveTraits& shape) const {
     const std::byte* const schedules = team_.base + team_.schedules;
     const std::size_t entry = team_.index_of(call_.collective, call_.root, call_.size_class(),
                                              is_in_place(call_, shape, team_.me));
-    return *reinterpret_cast<const DeviceSchedule*>(
+    return reinterpret_cast<const DeviceSchedule*>(
         schedules + reinterpret_cast<const std::uint32_t*>(schedules)[entry]);
   }
 
@@ -201,7 +227,7 @@ class Interpreter {
       sweep.nfrom == 1 ? copy(sweep) : fold(sweep);
     }
     __syncthreads();
-    return for_own_ranks([&](int rank) { return signal(rank), true; });
+    return true;
   }
 
   __device__ void find_buffers(const Work& work) {
@@ -294,16 +320,21 @@ class Interpreter {
   /// The barrier before it has made the whole block's reads and writes part of these releases.
   __device__ void signal(int rank) {
     Peer& peer = block_.peers[rank];
+    if (!peer.posts && !peer.releases) return;
     Link& theirs = link_in(peer.base, team_.me);
+    PeerCounts& counts = peer.counts;
+    counts.received += peer.releases;
+    counts.sent += peer.posts;
+    Cell& cell = theirs.inbox[counts.sent % 2];
     if (peer.posts) {
-      const std::uint64_t number = peer.counts.sent_through_latest = ++peer.counts.sent;
-      Cell& cell = theirs.inbox[number % 2];
+      counts.sent_through_latest = counts.sent;
       cell.offset = peer.outgoing.offset;
       cell.pitch = peer.outgoing.pitch;
-      vendor::store_release(cell.header, stamp_ << Cell::stamp_shift | peer.outgoing.header |
-                                             (number & Cell::number_mask));
     }
-    if (peer.releases) vendor::store_release(theirs.consumed_by_peer, ++peer.counts.received);
+    const std::uint64_t header =
+        stamp_ << Cell::stamp_shift | peer.outgoing.header | (counts.sent & Cell::number_mask);
+    vendor::store_release_both(peer.posts ? &cell.header : nullptr, header,
+                               peer.releases ? &theirs.consumed_by_peer : nullptr, counts.received);
     peer.posts = peer.releases = false;
   }
 

@@ -103,6 +103,8 @@ struct alignas(8) DeviceSchedule {
   std::int32_t nstep;
   std::int32_t npass;
   std::uint32_t fingerprint;
+  /// Of its passes and ports together.
+  std::uint32_t nbyte;
 };
 
 /// The start of a slot.
@@ -134,6 +136,9 @@ struct TeamState {
   std::size_t work_space;
   std::size_t heap_begin;
   std::size_t heap_end;
+  /// Calls that the host refused and never launched. It is part of each stamp: if the other members
+  /// did make such a call, this rank's next must not be taken for it.
+  std::uint64_t nrefused = 0;
 
   constexpr std::size_t link_offset(int channel, int peer) const {
     return links + (static_cast<std::size_t>(channel) * n + peer) * sizeof(Link);

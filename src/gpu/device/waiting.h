@@ -13,7 +13,7 @@ __device__ inline TeamTable& table_in(std::byte* base, const TeamState& team) {
 }
 
 __device__ inline bool has_failed(const TeamState& team) {
-  return vendor::load_acquire(table_in(team.base, team).fault) != 0;
+  return vendor::load_relaxed(table_in(team.base, team).fault) != 0;
 }
 
 /// Makes the team's error stick: here, for the host, and for every member's next stalled wait.

@@ -19,6 +19,9 @@ constexpr std::size_t alignment = 256;
 /// Half of it covers the padding of a message to every member.
 constexpr std::size_t least_step_bytes = 16 << 10;
 
+/// How many teams' calls a rank can surely have on its device.
+constexpr int calls_at_once = 2;
+
 struct Capacity {
   std::array<char, 32> bus_id;
   /// Blocks of the library's kernel that the device holds at once.
@@ -46,14 +49,15 @@ Context::Layout Context::agree_on_layout(MessageGrp& grp, const GPUOptions& opti
   });
   if (failure) throw RuntimeError(*failure);
 
-  // Blocks wait for each other, so those of all the ranks on a device must fit on it together.
+  // Blocks wait for each other, so those of all calls of all the ranks on a device must fit on it
+  // together.
   const std::vector<Capacity> all = from_all_ranks(grp, own);
   auto nchannel = std::min<std::ptrdiff_t>(
       options.blocks, std::ptrdiff_t(options.work_space / (3 * least_step_bytes)) - 1);
   for (const Capacity& other : all) {
     if (other.options != all[0].options) throw InputError("the ranks' GPU keywords differ");
-    nchannel =
-        std::min(nchannel, other.nblock / std::ranges::count(all, other.bus_id, &Capacity::bus_id));
+    nchannel = std::min(nchannel, other.nblock / calls_at_once /
+                                      std::ranges::count(all, other.bus_id, &Capacity::bus_id));
   }
   Layout layout{};
   layout.nchannel = static_cast<int>(std::max<std::ptrdiff_t>(nchannel, 1));

@@ -22,10 +22,11 @@ __device__ void fold_any(const Sweep& sweep, Element element, Operation operatio
   }
 }
 
-__global__ void __launch_bounds__(most_block_threads)
-    run_collective(TeamState team, Call call, int first_channel, std::uint64_t salt) {
+// Two blocks fit on a multiprocessor, which leaves room for a second team's call.
+__global__ void __launch_bounds__(most_block_threads, 2)
+    run_collective(TeamState team, Call call, int first_channel) {
   const auto share = static_cast<int>(blockIdx.x);
-  const Assignment assignment{first_channel + share, share, static_cast<int>(gridDim.x), salt};
+  const Assignment assignment{first_channel + share, share, static_cast<int>(gridDim.x)};
   Interpreter(team, call, assignment).run([&](const Sweep& sweep) {
     fold_any(sweep, call.element, call.operation);
   });
@@ -36,7 +37,7 @@ __global__ void __launch_bounds__(most_block_threads)
 hipError_t launch_collective(const TeamState& team, const Call& call, const Launch& launch,
                              hipStream_t stream) {
   return vendor::launch(run_collective, launch.nblock, launch.nthread, stream, team, call,
-                        launch.first_channel, launch.salt);
+                        launch.first_channel);
 }
 
 hipError_t resident_blocks(int* nblock, int nthread) {

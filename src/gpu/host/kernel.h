@@ -1,8 +1,6 @@
 // The library's one kernel, as the host starts it.
 #pragma once
 
-#include <cstdint>
-
 #include <gpu/device/team_memory.h>
 #include <gpu/portability.h>
 
@@ -15,7 +13,6 @@ struct Launch {
   int first_channel;
   int nblock;
   int nthread;
-  std::uint64_t salt;
 };
 
 hipError_t launch_collective(const TeamState& team, const Call& call, const Launch& launch,

@@ -49,7 +49,10 @@ void Module::follow_vote() {
   staged_ = call_;
   if (device_can_) {
     own_team_->launch(call_, stream_.get());
-    phase_ = Phase::on_device;
+    // No rank may return, and perhaps free memory, before all have launched: in one process,
+    // freeing waits for the kernels that run and can hold up those to come.
+    host_.schedules().start(Call{}, stamp_);
+    phase_ = Phase::launching;
   } else if (on_a_device_[input] || on_a_device_[output]) {
     stage_in();
     phase_ = Phase::staging_in;
@@ -119,6 +122,11 @@ Progress Module::advance() {
       stage_out();
       phase_ = Phase::staging_out;
       return Progress::advanced;
+    case Phase::launching:
+      if (const Progress progress = host_.schedules().advance(); progress != Progress::done)
+        return progress;
+      phase_ = Phase::on_device;
+      return Progress::advanced;
     case Phase::on_device:
     case Phase::staging_out: break;
   }
@@ -132,7 +140,9 @@ Progress Module::advance() {
 }
 
 int Module::awaited() const {
-  return phase_ == Phase::voting || phase_ == Phase::on_host ? host_.schedules().awaited() : -1;
+  return phase_ == Phase::voting || phase_ == Phase::launching || phase_ == Phase::on_host
+             ? host_.schedules().awaited()
+             : -1;
 }
 
 void Module::abandon() noexcept {

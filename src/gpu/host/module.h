@@ -38,6 +38,7 @@ class Module final : public CollectiveModule {
     voting,
     staging_in,
     on_host,
+    launching,
     on_device,
     staging_out
   };

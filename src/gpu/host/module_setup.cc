@@ -8,30 +8,36 @@
 
 #include <gpu/host/agreement.h>
 #include <gpu/host/module.h>
+#include <util/group/messthread.h>
 
 namespace sc::gpu::detail {
 namespace {
 
-/// Ranks that are threads wait for each other's kernels. By default the runtimes may put two
-/// streams in one queue, or hold a launch back until running kernels end, and either would be a
-/// deadlock. These settings count only if the runtime has not started, and never replace a user's.
-void let_kernels_overlap() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
-    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-    setenv("GPU_MAX_HW_QUEUES", "32", 0);
-  });
+/// Settings that count only if the runtime has not started. They never replace a user's.
+void prepare_runtime(bool ranks_are_threads) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  // Before ROCm 5.7, a card on PCIe has no fine-grained memory without it.
+  setenv("HSA_FORCE_FINE_GRAIN_PCIE", "1", 0);
+  if (!ranks_are_threads) return;
+  // They wait for each other's kernels. By default the runtimes may put two streams in one queue,
+  // or hold a launch back until running kernels end, and either would be a deadlock.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+  setenv("GPU_MAX_HW_QUEUES", "32", 0);
 }
 
 int choose_device(MessageGrp& grp, const GPUOptions& options) {
   const std::vector<pid_t> processes = from_all_ranks(grp, getpid());
   int place_on_node = 0;
+  // A later group of this process may have more threads than this one.
+  bool ranks_are_threads = dynamic_cast<ThreadMessageGrp*>(&grp) != nullptr;
   for (int rank = 0; rank < grp.n(); ++rank) {
     if (rank == grp.me() || grp.node(rank) != grp.node(grp.me())) continue;
     place_on_node += rank < grp.me();
-    if (processes[rank] == processes[grp.me()]) let_kernels_overlap();
+    ranks_are_threads = ranks_are_threads || processes[rank] == processes[grp.me()];
   }
+  prepare_runtime(ranks_are_threads);
   int device = 0;
   const auto failure = first_failure(grp, [&] {
     int ndevice = 0;

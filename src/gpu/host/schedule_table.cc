@@ -61,9 +61,13 @@ class TableBuilder {
       throw TopologyError("a fold has more than the " + std::to_string(most_ports) +
                           " operands that a kernel takes");
     }
-    const DeviceSchedule head{schedule.nblock, schedule.width, schedule.nstep,
+    const DeviceSchedule head{schedule.nblock,
+                              schedule.width,
+                              schedule.nstep,
                               static_cast<std::int32_t>(schedule.passes.size()),
-                              schedule.fingerprint};
+                              schedule.fingerprint,
+                              static_cast<std::uint32_t>(schedule.passes.size() * sizeof(Pass) +
+                                                         schedule.ports.size() * sizeof(Port))};
     const std::size_t offset = sc::detail::round_up(bytes_.size(), alignof(DeviceSchedule));
     bytes_.resize(offset);
     for (const std::span<const std::byte> part :

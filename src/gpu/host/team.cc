@@ -88,7 +88,7 @@ void Team::enqueue(const Call& call, hipStream_t stream) const {
   detail::TeamRecord& team = record();
   team.check();
   if (const auto fault = fault_in_device_call(call, team)) {
-    ++team.nrefused;  // If the others did make the call, this rank's next must not be taken for it.
+    ++team.state.nrefused;
     throw ProgrammingError(sc::detail::call_name(call.collective, call.operation) + " on rank " +
                            std::to_string(me()) + " of a team: " + *fault);
   }

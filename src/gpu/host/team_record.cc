@@ -29,7 +29,7 @@ void TeamRecord::launch(const Call& call, hipStream_t stream) const {
   const auto nblock =
       static_cast<int>(std::clamp<std::size_t>(nbyte / least_bytes_a_block, 1, state.nchannel));
   const UsingDevice own(context->device());
-  gpu::check(launch_collective(state, call, {0, nblock, context->nthread(), nrefused}, stream),
+  gpu::check(launch_collective(state, call, {0, nblock, context->nthread()}, stream),
              "starting a collective's kernel");
 }
 
@@ -43,7 +43,7 @@ std::vector<std::vector<std::uint64_t>> TeamRecord::exchange(
   copy_async(own, words.data(), nbyte, stream);
   const Call call =
       make_call(Collective::allgather, Operation::none, own, std::ssize(words), whole);
-  gpu::check(launch_collective(state, call, {state.nchannel, 1, context->nthread(), 0}, stream),
+  gpu::check(launch_collective(state, call, {state.nchannel, 1, context->nthread()}, stream),
              "starting a collective's kernel");
   // A copy to pageable memory may hold a lock of the runtime's while it waits, so it comes after.
   gpu::check(hipStreamSynchronize(stream), "a collective's kernel");

@@ -30,7 +30,6 @@ struct TeamRecord {
   std::vector<int> parent_ranks;
   std::vector<int> world_ranks;
   TeamState state;
-  std::uint64_t nrefused = 0;
 };
 
 /// As Team::split; null for a rank that is not among `ranks`.

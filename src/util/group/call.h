@@ -78,13 +78,13 @@ constexpr Element element_of() {
     return after(std::is_signed_v<T> ? Element::int8 : Element::uint8,
                  sizeof(T) == 8 ? 3 : sizeof(T) / 2);
   } else {
-    return std::is_same_v<T, float>                       ? Element::float32
-           : std::is_same_v<T, double>                    ? Element::float64
-           : std::is_same_v<T, long double>               ? Element::long_double
-           : std::is_same_v<T, std::complex<float>>       ? Element::complex_float32
-           : std::is_same_v<T, std::complex<double>>      ? Element::complex_float64
-           : std::is_same_v<T, std::complex<long double>> ? Element::complex_long_double
-                                                          : Element::opaque;
+    if (std::is_same_v<T, float>) return Element::float32;
+    if (std::is_same_v<T, double>) return Element::float64;
+    if (std::is_same_v<T, long double>) return Element::long_double;
+    if (std::is_same_v<T, std::complex<float>>) return Element::complex_float32;
+    if (std::is_same_v<T, std::complex<double>>) return Element::complex_float64;
+    if (std::is_same_v<T, std::complex<long double>>) return Element::complex_long_double;
+    return Element::opaque;
   }
 }
 
@@ -112,8 +112,13 @@ struct Call {
 
   constexpr std::size_t nbyte() const { return static_cast<std::size_t>(count) * element_size; }
   /// The least `c` with `nbyte() <= 2^c`.
-  constexpr int size_class() const {
-    return static_cast<int>(std::bit_width(nbyte() - (nbyte() > 0)));
+  SCMSG_HOST_DEVICE int size_class() const {
+    const std::size_t last = nbyte() - (nbyte() > 0);
+#ifdef __CUDA_ARCH__
+    return 64 - __clzll(static_cast<long long>(last));  // nvcc silently makes 0 of std::bit_width.
+#else
+    return static_cast<int>(std::bit_width(last));
+#endif
   }
 };
 

@@ -76,6 +76,7 @@ class BuiltinReduce : public GrpReduce<T> {
 }  // namespace detail
 
 // Numbers use the library's kernels, and any other type its own operators.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class's name.
 #define SCMSG_BUILTIN_REDUCE(Name, builtin)                                                      \
   template <class T>                                                                             \
   class Name : public detail::BuiltinReduce<T, Operation::builtin> {                             \
@@ -93,6 +94,7 @@ SCMSG_BUILTIN_REDUCE(GrpArithmeticAndReduce, bit_and);
 SCMSG_BUILTIN_REDUCE(GrpArithmeticOrReduce, bit_or);
 SCMSG_BUILTIN_REDUCE(GrpArithmeticXOrReduce, bit_xor);
 #undef SCMSG_BUILTIN_REDUCE
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Of two elements, keeps the second if `Yields()(first, second)`: std::less gives the greatest.
 template <class T, class Yields>

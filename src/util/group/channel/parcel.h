@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <new>
 
@@ -53,10 +52,7 @@ class RawMemory {
   void abandon() noexcept {
     static std::atomic<void*> latest =
         nullptr;  // They form a list, which leak checkers can follow.
-    if (std::byte* const memory = data_.release()) {
-      void* const previous = latest.exchange(memory);
-      std::memcpy(memory, &previous, sizeof previous);
-    }
+    if (void* const memory = data_.release()) new (memory) void*(latest.exchange(memory));
   }
 
  private:

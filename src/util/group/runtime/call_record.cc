@@ -26,7 +26,7 @@ constexpr const char* operation_names[noperation] = {
 }  // namespace
 
 std::string call_name(Collective collective, Operation operation) {
-  const std::string reduction = operation_names[static_cast<int>(operation)];
+  std::string reduction = operation_names[static_cast<int>(operation)];
   switch (collective) {
     case Collective::barrier: return "sync";
     case Collective::broadcast: return "bcast";

@@ -138,7 +138,7 @@ GroupCore::NodeMemory GroupCore::map_node_memory(const std::vector<std::size_t>&
     memory.segment = file.map(memory.offsets.back());
   }
   if (memory.segment) memory.segment->populate(begin, end - begin);
-  const std::vector<char> mapped = exchange<char>(memory.segment != nullptr);
+  const std::vector<std::uint8_t> mapped = exchange<std::uint8_t>(memory.segment != nullptr);
   if (!std::ranges::all_of(local_ranks_, [&](int rank) { return mapped[rank]; })) {
     memory.segment = nullptr;
   }
@@ -178,7 +178,7 @@ void GroupCore::open_components(MessageGrp& grp,
     } catch (...) {
       fail_and_rethrow();
     }
-    if (std::ranges::count(exchange<char>(served.module != nullptr), 0) > 0) continue;
+    if (std::ranges::count(exchange<std::uint8_t>(served.module != nullptr), 0) > 0) continue;
     const auto after_equals =
         std::ranges::upper_bound(modules_, served.priority, std::greater(), &Served::priority);
     modules_.insert(after_equals, std::move(served));
@@ -209,7 +209,7 @@ Allocation GroupCore::allocate(Count n, std::size_t element_size) {
   } else {
     owner.memory = private_zeroed_memory(nbyte);
   }
-  const std::vector<char> got = exchange<char>(owner.memory != nullptr);
+  const std::vector<std::uint8_t> got = exchange<std::uint8_t>(owner.memory != nullptr);
   if (const auto lacking = std::ranges::find(got, 0); lacking != got.end()) {
     const auto rank = lacking - got.begin();
     throw MemAllocFailed("allocate: rank " + std::to_string(rank) + " cannot have its " +

@@ -167,6 +167,7 @@ class Compiler {
   /// A value that was put in scratch only to be sent on need not be stored at all.
   void drop_unread_scratch() {
     std::vector<BlockSet> read_later;
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 15 cannot compile GCC 12's views.
     for (auto draft = drafts_.rbegin(); draft != drafts_.rend(); ++draft) {
       const auto overlaps = [&](BlockSet blocks) { return blocks.overlaps(draft->blocks); };
       if (draft->sinks.size() > 1 && draft->sinks[0].place == Place::scratch() &&

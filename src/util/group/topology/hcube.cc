@@ -31,7 +31,9 @@ constexpr std::size_t longest_short_vector = 32 << 10;
 constexpr int most_ranks_for_halving = 4096;
 
 int ceil_log2(int n) { return static_cast<int>(std::bit_width(static_cast<unsigned>(n - 1))); }
-int cube_size(int nproc) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(nproc))); }
+int cube_size(int nproc) {
+  return std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(nproc))));
+}
 
 /// In step `step` of the tree from rank 0, whom `rank` sends to, or -1.
 int tree_child(int nproc, int rank, int step) {
