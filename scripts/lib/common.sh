@@ -29,8 +29,8 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libboost-dev \
-    libboost-program-options-dev nlohmann-json3-dev libcppunit-dev
+  install_packages g++ cmake make ninja-build pkg-config openmpi-bin libopenmpi-dev \
+    libboost-dev libboost-program-options-dev nlohmann-json3-dev libcppunit-dev
 }
 
 # Builds the named targets. Its output goes to standard error.

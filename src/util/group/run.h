@@ -23,7 +23,7 @@ void run_as_rank(const Ref<MessageGrp>& grp, const RankFunction& fn);
 /// the group, so that no rank waits for ever, and the first one is thrown again here.
 template <class Function>
 void run(const Ref<MessageGrp>& grp, Function&& fn) {
-  detail::run_ranks(grp, [&fn](const auto& own) {
+  detail::run_ranks(grp, [&fn]([[maybe_unused]] const auto& own) {
     if constexpr (std::is_invocable_v<Function&, const Ref<MessageGrp>&>) {
       fn(own);
     } else if constexpr (std::is_invocable_v<Function&, MessageGrp&>) {

@@ -225,18 +225,19 @@ class CollectiveTest : public CppUnit::TestFixture {
   template <class... Types>
   static void check_types(MessageGrp& grp) {
     const auto check = [&]<class T>(T) {
-      T one = T(grp.me() + 1);
+      const int number = grp.me() + 1;
+      T one = T(number);
       T array[3] = {one, one, one};
       std::vector<T> range(70, one);
       grp.sum(one);
       grp.sum(array, 2, 0);  // NOLINT(modernize-use-nullptr): as SC Toolkit callers write it.
       grp.sum(range);
       CPPUNIT_ASSERT(one == T(6) && array[1] == T(6) && range[69] == T(6));
-      CPPUNIT_ASSERT(array[2] == T(grp.me() + 1));
+      CPPUNIT_ASSERT(array[2] == T(number));
       grp.bcast(array, 3, 1);
       CPPUNIT_ASSERT(array[2] == T(2));
       if constexpr (std::is_arithmetic_v<T>) {
-        T low = T(grp.me() + 1);
+        T low = T(number);
         T high = low;
         grp.min(low);
         grp.max(high);

@@ -12,8 +12,8 @@ namespace {
 void on_every_setting(const std::function<void(MessageGrp&)>& fn) {
   for (const std::string& topology : topology_names) {
     for (const std::string shared : {"yes", "no"}) {
-      const Ref<MessageGrp> grp = group_from("<MPIMessageGrp>:(topology<" + topology +
-                                             ">:() shared_memory = " + shared + ")");
+      const std::string text = "<MPIMessageGrp>:(topology<" + topology + ">:() shared_memory = ";
+      const Ref<MessageGrp> grp = group_from(text + shared + ")");
       CPPUNIT_ASSERT_EQUAL(shared == "yes" && grp->n() > 1, grp->shares_memory_with(0));
       run(grp, fn);
     }
