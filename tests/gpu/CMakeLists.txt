@@ -1,6 +1,6 @@
 set(sources
-  array_test.cc device_collective_test.cc device_fault_test.cc gpu_checks.cc stream_test.cc
-  team_test.cc)
+  array_test.cc device_collective_test.cc device_fault_test.cc gpu_checks.cc mixed_ranks_test.cc
+  stream_test.cc team_test.cc)
 
 function(gpu_test name)
   scmsg_add_test(gpu.${name} ${ARGN})
@@ -15,7 +15,7 @@ function(gpu_tests build)
   endforeach()
   set_tests_properties(gpu.${build}.Array PROPERTIES
     PASS_REGULAR_EXPRESSION "edited\\[0\\] = 7" FAIL_REGULAR_EXPRESSION FAILURES)
-  foreach(job "DeviceCollective;2" "Stream;3" "Team;4" "KilledProcess;2")
+  foreach(job "DeviceCollective;2" "Stream;3" "Team;4" "MixedRanks;2" "KilledProcess;2")
     list(GET job 0 suite)
     list(GET job 1 nproc)
     gpu_test(${build}.processes.${suite} ${mpirun} ${nproc} ${program} ${suite}Test)

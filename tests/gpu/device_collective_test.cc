@@ -6,6 +6,7 @@
 
 #include <gpu/gpu_checks.h>
 #include <gpu/gpuipc.h>
+#include <util/group/messthread.h>
 
 namespace sc::test {
 namespace {
@@ -99,6 +100,7 @@ void assert_staged(MessageGrp& grp, const Allocator& allocator) {
 class DeviceCollectiveTest : public CppUnit::TestFixture {
   CPPUNIT_TEST_SUITE(DeviceCollectiveTest);
   CPPUNIT_TEST(every_collective_and_topology);
+  CPPUNIT_TEST(random_patterns);
   CPPUNIT_TEST(every_type_and_operation);
   CPPUNIT_TEST(heap_on_some_ranks_only);
   CPPUNIT_TEST(what_the_device_lacks_is_staged);
@@ -115,6 +117,23 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
           Twins<double>(grp, 3, Allocator::device()).compare_all(0);
           Twins<double>(grp, 9001, Allocator::device()).compare_all(0);
           Twins<double>(grp, 20000, heap).compare_all(grp.n() == 3 ? grp.me() : 0);
+        });
+      });
+    }
+  }
+
+  void random_patterns() {
+    if (std::getenv("SCMSG_TEST_PROCESSES") != nullptr) return;  // These ranks are always threads.
+    for (unsigned seed = 0; seed < 8; ++seed) {
+      GroupOptions options;
+      options.topology = random_topology(seed);
+      options.components =
+          group_from("<ThreadMessageGrp>: (" + on_gpu() + ")")->topology()->components();
+      run(new ThreadMessageGrp(3 + static_cast<int>(seed % 3), options), [&](MessageGrp& grp) {
+        const Allocator allocator =
+            seed % 4 ? Allocator::symmetric(gpu::world(grp)) : Allocator::device();
+        assert_uses_kernel(grp, true, [&] {
+          Twins<double>(grp, 6000 + 1111 * Count{seed}, allocator).compare_all(0);
         });
       });
     }

@@ -30,14 +30,15 @@ struct Allocation {
 };
 
 std::mutex mutex;
-auto& allocations = *new std::map<const std::byte*, Allocation>;  // Statics may free at exit.
+/// A handle that two threads open is mapped once, and closed twice. Statics may free at exit.
+auto& allocations = *new std::multimap<const std::byte*, Allocation>;
 thread_local int current_device = 0;
 
 bool exists(int device) { return device >= 0 && device < machine.ndevice; }
 
 hipError_t record(void** memory, std::byte* data, Allocation allocation) {
   const std::scoped_lock lock(mutex);
-  allocations[data] = std::move(allocation);
+  allocations.emplace(data, std::move(allocation));
   *memory = data;
   return hipSuccess;
 }
@@ -117,9 +118,9 @@ hipError_t hipMalloc(void** memory, std::size_t nbyte) {
 hipError_t hipFree(void* memory) {
   synchronize_device();
   const std::scoped_lock lock(mutex);
-  return memory == nullptr || allocations.erase(static_cast<std::byte*>(memory))
-             ? hipSuccess
-             : hipErrorInvalidValue;
+  const auto found = allocations.find(static_cast<std::byte*>(memory));
+  if (found == allocations.end()) return memory == nullptr ? hipSuccess : hipErrorInvalidValue;
+  return allocations.erase(found), hipSuccess;
 }
 
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* memory) {

@@ -1,4 +1,5 @@
-add_library(group_checks OBJECT collective_checks.cc rank_runners.cc sample_topologies.cc)
+add_library(group_checks OBJECT
+  collective_checks.cc random_topology.cc rank_runners.cc sample_topologies.cc)
 target_link_libraries(group_checks PUBLIC test_main)
 target_compile_options(group_checks PRIVATE -O2)
 

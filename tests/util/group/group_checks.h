@@ -19,6 +19,9 @@ using checks::fails;
 inline const std::vector<std::string> topology_names = {
     "AutoTopology", "HypercubeTopology", "RingTopology", "TernaryTopology", "RelayTopology"};
 
+/// Trees and allgathers drawn from the seed, for up to 8 ranks.
+Ref<MachineTopology> random_topology(unsigned seed);
+
 /// The group that the text of an unnamed object describes.
 Ref<MessageGrp> group_from(const std::string& text);
 
