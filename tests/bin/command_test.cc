@@ -14,7 +14,7 @@ namespace {
 using checks::contains;
 
 const std::string scmsg = "'" SCMSG_COMMAND "' ";
-const std::string plugin = "plugin = \"" SCMSG_FAULTY_CLASSES "\"";
+const std::string plugin = "plugin = \"" SCMSG_USERS_CLASSES "\"";
 
 std::string on_ranks(int n) { return SCMSG_MPIRUN " " + std::to_string(n) + " "; }
 
@@ -28,6 +28,7 @@ class CommandTest : public CppUnit::TestFixture {
   CPPUNIT_TEST_SUITE(CommandTest);
   CPPUNIT_TEST(every_shipped_input);
   CPPUNIT_TEST(json_for_scripts);
+  CPPUNIT_TEST(a_group_from_a_plugin);
   CPPUNIT_TEST(a_wrong_result_is_noticed);
   CPPUNIT_TEST(bad_input_names_file_line_and_cause);
   CPPUNIT_TEST(bad_input_fails_on_all_ranks);
@@ -101,6 +102,11 @@ class CommandTest : public CppUnit::TestFixture {
     }
     CPPUNIT_ASSERT_DOUBLES_EQUAL(1, json["means"][0]["speedup"].get<double>() / std::cbrt(product),
                                  1e-9);
+  }
+
+  void a_group_from_a_plugin() {
+    contains(succeeds(scmsg + "run job.in", "message<SoloGrp>: (" + plugin + ") run:sizes = 8").out,
+             {"SoloGrp with AutoTopology: 1 rank", "All results are right."});
   }
 
   void a_wrong_result_is_noticed() {

@@ -1,10 +1,15 @@
-// A plugin of classes that are wrong on purpose, to see that the command notices.
+// A plugin: a user's group, and classes that are wrong on purpose, to see that the command notices.
 #include <util/group/hcube.h>
 #include <util/group/message.h>
 
 namespace {
 
 using namespace sc;
+
+class SoloGrp : public ProcMessageGrp {
+ public:
+  using ProcMessageGrp::ProcMessageGrp;
+};
 
 /// Takes every sum, and does nothing.
 class IdleSums : public CollectiveComponent {
@@ -34,6 +39,8 @@ class StuntedTopology : public MachineTopology {
   }
 };
 
+ClassDesc SoloGrp_cd(typeid(SoloGrp), "SoloGrp", 1, "public ProcMessageGrp", nullptr,
+                     create<SoloGrp>);
 ClassDesc IdleSums_cd(typeid(IdleSums), "IdleSums", 1, "public CollectiveComponent", nullptr,
                       create<IdleSums>);
 ClassDesc Stunted_cd(typeid(StuntedTopology), "StuntedTopology", 1, "public MachineTopology",
