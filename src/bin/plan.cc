@@ -11,7 +11,7 @@ namespace {
 
 /// MPI's counts are int.
 constexpr std::size_t most_bytes = std::size_t{INT_MAX} * sizeof(double);
-/// Below this, a message is staged even from an `allocate`d buffer.
+/// By default, `allocate`d buffers are timed from this size up.
 constexpr std::size_t least_allocated_bytes = 4 << 10;
 
 /// The keys of a list's elements. A single value is a list of one.
@@ -53,16 +53,6 @@ std::vector<int> read_lengths(KeyVal& input) {
   return {1, 32, 512, 4 << 10, 32 << 10, 256 << 10, 2 << 20};
 }
 
-int read_bounded(KeyVal& input, const char* key, int fallback, int least, int most,
-                 const std::string& what) {
-  const int value = input.get(key, fallback);
-  if (value < least || value > most) {
-    input.reject(key, what + " is out of range: it must be from " + std::to_string(least) + " to " +
-                          std::to_string(most));
-  }
-  return value;
-}
-
 }  // namespace
 
 std::vector<std::string> Plan::keywords() {
@@ -75,21 +65,18 @@ void Plan::reject_root(KeyVal& input, int nproc) {
 }
 
 Plan::Plan(KeyVal& input) {
-  // The SC Toolkit's reads take a reference to nothing for a missing key.
-  for (const std::string group : {"", "run:"}) {
-    for (const std::string& child : input.children(group)) {
-      const bool is_ours = !group.empty() || child == "run";
-      if (is_ours && !input.exists(group + child))
-        input.reject(group + child, "this reference leads nowhere");
-    }
-  }
+  const auto require_target = [&](const std::string& key) {
+    if (input.is_dangling(key)) input.reject(key, "this reference leads nowhere");
+  };
+  require_target("run");
+  for (const std::string& child : input.children("run")) require_target("run:" + child);
   if (!input.stringvalue("run").empty()) input.reject("run", "write a group: run: ( sizes = [8] )");
   input.require_known("run", keywords());
   if (input.exists("run:root")) root = input.get<int>("run:root");
   if (root.value_or(0) < 0)
     input.reject("run:root", "the root is out of range: ranks count from 0");
-  offset = read_bounded(input, "run:offset", 0, 0, 7, "the offset");
-  repeats = read_bounded(input, "run:repeats", 15, 1, 1000000, "the number of repeats");
+  offset = input.get_bounded("run:offset", 0, 0, 7);
+  repeats = input.get_bounded("run:repeats", 15, 1, 1000000);
 
   gpu_aware_mpi = input.get("run:gpu_aware_mpi", false);
 

@@ -32,14 +32,6 @@ ClassDesc GPUIPCTopology_cd(typeid(GPUIPCTopology), "GPUIPCTopology", 1, "public
 /// While a rank reads no more than this, one round of flags costs more than the extra reading.
 constexpr std::size_t most_bytes_in_one_shot = 128 << 10;
 
-int read_count(KeyVal& keyval, const std::string& key, int fallback, int least, int most) {
-  const int value = keyval.get(key, fallback);
-  if (value < least || value > most) {
-    keyval.reject(key, "must be from " + std::to_string(least) + " to " + std::to_string(most));
-  }
-  return value;
-}
-
 std::size_t read_bytes(KeyVal& keyval, const char* key, std::size_t fallback) {
   const std::size_t nbyte = keyval.get_size(key, fallback);
   if (nbyte > std::size_t{1} << largest_size_class) keyval.reject(key, "must be at most 1 TiB");
@@ -52,18 +44,18 @@ GPUOptions::GPUOptions(const Ref<KeyVal>& keyval) {
   constexpr int most_devices = 1024;
   const std::vector<std::string> listed = keyval->children("devices");
   for (const std::string& index : listed) {
-    devices.push_back(read_count(*keyval, "devices:" + index, 0, 0, most_devices));
+    devices.push_back(keyval->get_bounded("devices:" + index, 0, 0, most_devices));
   }
   const std::string word = listed.empty() ? keyval->get<std::string>("devices", "all") : "all";
   current_device = word == "current";
   if (word != "all" && !current_device)
-    devices.push_back(read_count(*keyval, "devices", 0, 0, most_devices));
+    devices.push_back(keyval->get_bounded("devices", 0, 0, most_devices));
   heap = read_bytes(*keyval, "heap", heap);
   work_space = read_bytes(*keyval, "work_space", work_space);
   teams =
-      read_count(*keyval, "teams", teams, 0, gpu::detail::most_slots - gpu::detail::nreserved_slot);
-  blocks = read_count(*keyval, "blocks", blocks, 1, 1024);
-  threads = read_count(*keyval, "threads", threads, 1, gpu::detail::most_block_threads);
+      keyval->get_bounded("teams", teams, 0, gpu::detail::most_slots - gpu::detail::nreserved_slot);
+  blocks = keyval->get_bounded("blocks", blocks, 1, 1024);
+  threads = keyval->get_bounded("threads", threads, 1, gpu::detail::most_block_threads);
 }
 
 std::unique_ptr<CollectiveModule> GPUComponent::open(MessageGrp& grp, ComponentHost& host) {

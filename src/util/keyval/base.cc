@@ -57,9 +57,7 @@ T KeyVal::read(const Query& query) {
 }
 
 // Whether the input mentions `key` at all, if only as a dangling reference.
-bool KeyVal::written(const std::string& key) {
-  return exists(key) || key_info(key).state == KeyInfo::Dangling;
-}
+bool KeyVal::written(const std::string& key) { return exists(key) || is_dangling(key); }
 
 template <detail::Scalar T>
 T KeyVal::get(Text key) {
@@ -90,6 +88,15 @@ INSTANTIATE(float)
 INSTANTIATE(double)
 INSTANTIATE(std::string)
 #undef INSTANTIATE
+
+int KeyVal::get_bounded(Text key, int fallback, int least, int most) {
+  const int value = get(key, fallback);
+  if (value < least || value > most) {
+    reject(key, "out of range: it must be from " + std::to_string(least) + " to " +
+                    std::to_string(most));
+  }
+  return value;
+}
 
 std::size_t KeyVal::get_size(Text key) { return get<std::size_t>(key); }
 std::size_t KeyVal::get_size(Text key, std::size_t fallback) { return get(key, fallback); }

@@ -62,6 +62,8 @@ class KeyVal : public RefCount {
   /// The same for a number of bytes, such as 4096, 64MB or "1.5 GiB".
   std::size_t get_size(Text key);
   std::size_t get_size(Text key, std::size_t fallback);
+  /// As `get<int>`, and throws InputError unless the value is from `least` to `most`.
+  int get_bounded(Text key, int fallback, int least, int most);
 
   /// The object at `key`, built on first use and shared by all references to it. Null if the key
   /// is absent; InputError if it holds anything but a T.
@@ -81,6 +83,8 @@ class KeyVal : public RefCount {
 
   /// The class that `key` is tagged with, or null. The text lasts as long as this KeyVal.
   const char* classname(Text key = {});
+  /// Whether `key` is a reference that leads nowhere, which `exists` takes for a missing key.
+  bool is_dangling(Text key) { return key_info(key.str()).state == KeyInfo::Dangling; }
   /// The names below `key`: array indices, then keywords in the order written.
   std::vector<std::string> children(Text key = {});
   /// Where the value of `key` was written, or else the nearest group around it.

@@ -110,6 +110,7 @@ class SetupTest : public CppUnit::TestFixture {
     assert_bad("topology<RingTopology>:(size = 2)", "size");
     assert_bad("n = 0", "from 1 to 1024");
     assert_bad("n = 100000", "from 1 to 1024");
+    assert_bad("components = $:absent", "a list");
     assert_bad("timeout = -1", "seconds");
     assert_bad("shared_memory = maybe", "maybe");
     assert_bad("components<CountingBarrier>:(priority = 1)", "a list");

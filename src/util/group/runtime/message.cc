@@ -1,6 +1,5 @@
 #include <util/group/message.h>
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -38,9 +37,7 @@ GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
     keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
   }
   const std::vector<std::string> listed = keyval->children("components");
-  const bool is_dangling =
-      !keyval->exists("components") && std::ranges::count(keyval->children(), "components") > 0;
-  if (is_dangling || keyval->classname("components") ||
+  if (keyval->is_dangling("components") || keyval->classname("components") ||
       (listed.empty() && !keyval->stringvalue("components").empty())) {
     keyval->reject("components", "write a list of objects: components: [ <Class>: () ]");
   }

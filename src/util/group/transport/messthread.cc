@@ -19,19 +19,6 @@ ClassDesc ThreadMessageGrp_cd(typeid(ThreadMessageGrp), "ThreadMessageGrp", 1, "
                                        {{"n", "2", "The number of ranks, from 1 to 1024."}}},
                               nullptr, create<ThreadMessageGrp>);
 
-bool is_rank_count(int n) { return n >= 1 && n <= ThreadMessageGrp::most_ranks; }
-
-std::string rank_count_rule() {
-  return "the number of thread ranks must be from 1 to " +
-         std::to_string(ThreadMessageGrp::most_ranks);
-}
-
-int rank_count_in(const Ref<KeyVal>& keyval) {
-  const int n = keyval->get("n", 2);
-  if (!is_rank_count(n)) keyval->reject("n", rank_count_rule());
-  return n;
-}
-
 ThreadHub::End* end_of(Transport::Request request) {
   return reinterpret_cast<ThreadHub::End*>(request);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -39,14 +26,17 @@ ThreadHub::End* end_of(Transport::Request request) {
 }  // namespace
 
 ThreadMessageGrp::ThreadMessageGrp(int n, const GroupOptions& options) : MessageGrp(options) {
-  if (!is_rank_count(n)) throw ProgrammingError(rank_count_rule() + ", not " + std::to_string(n));
+  if (n < 1 || n > most_ranks) {
+    throw ProgrammingError("the number of thread ranks must be from 1 to " +
+                           std::to_string(most_ranks) + ", not " + std::to_string(n));
+  }
   initialize_inert(0, std::make_shared<detail::Placement>(detail::Placement::one_node(n)),
                    "this ThreadMessageGrp only describes its ranks; start them with "
                    "sc::run(grp, fn), and communicate through the group that fn is given");
 }
 
 ThreadMessageGrp::ThreadMessageGrp(const Ref<KeyVal>& keyval)
-    : ThreadMessageGrp(rank_count_in(keyval), GroupOptions(keyval)) {}
+    : ThreadMessageGrp(keyval->get_bounded("n", 2, 1, most_ranks), GroupOptions(keyval)) {}
 
 ThreadMessageGrp::ThreadMessageGrp(std::shared_ptr<ThreadHub> hub, int me, int n,
                                    const GroupOptions& options)
