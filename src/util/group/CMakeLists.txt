@@ -4,6 +4,11 @@ target_sources(scmsg PRIVATE
   channel/shared_segment.cc
   channel/transport_channel.cc
   component/schedule_cache.cc
+  process_group/indexed_list.cc
+  process_group/processgroup.cc
+  process_group/progression.cc
+  process_group/selection.cc
+  process_group/sequence.cc
   reduction/folder.cc
   reduction/kernels.cc
   runtime/arguments.cc
@@ -40,6 +45,9 @@ scmsg_public_headers(${headers})
 # Kernels in users' programs include these.
 install(FILES reduction/operations.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/util/group/reduction)
 install(FILES runtime/call_record.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/util/group/runtime)
+# ProcessGroup holds these by value.
+install(FILES process_group/progression.h process_group/sequence.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/scmsg/util/group/process_group)
 
 # Builds the reduction loops for one instruction set. Results must not depend on which: so no
 # fused multiply-add, which the compiler's own vectoriser would bring back in complex products.

@@ -24,3 +24,5 @@ scmsg_add_test(mpi.Guest ${mpirun} 4 $<TARGET_FILE:test_group_mpi> MpiGuest)
 # Without a single-copy mechanism, a long message moves only while its sender drives MPI.
 set_property(TEST mpi.Guest APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl_vader_single_copy_mechanism=none)
 scmsg_add_test(mpi.Faults ${mpirun} 2 $<TARGET_FILE:test_group_mpi> MpiFaults)
+
+scmsg_test(test_process_group process_group_test.cc process_group_model_test.cc)
