@@ -26,3 +26,9 @@ set_property(TEST mpi.Guest APPEND PROPERTY ENVIRONMENT OMPI_MCA_btl_vader_singl
 scmsg_add_test(mpi.Faults ${mpirun} 2 $<TARGET_FILE:test_group_mpi> MpiFaults)
 
 scmsg_test(test_process_group process_group_test.cc process_group_model_test.cc)
+scmsg_test(test_process_group_space process_group_space_test.cc)
+scmsg_test_program(test_process_group_mpi process_group_mpi_test.cc)
+scmsg_add_test(mpi.ProcessGroup ${mpirun} 11 $<TARGET_FILE:test_process_group_mpi>)
+add_executable(process_group_benchmark EXCLUDE_FROM_ALL
+  ${PROJECT_SOURCE_DIR}/benchmarks/process_group/operations.cc)
+target_link_libraries(process_group_benchmark PRIVATE scmsg::scmsg)

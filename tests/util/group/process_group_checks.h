@@ -34,9 +34,15 @@ inline Ranks filtered(Ranks a, const Ranks& b, bool wanted) {
 
 class RandomRanks {
  public:
+  static constexpr int most_ranges = 3;
+
   explicit RandomRanks(unsigned seed) : random_(seed) {}
 
   int below(int n) { return static_cast<int>(random_() % n); }
+  template <class T>
+  T one_of(const std::vector<T>& choices) {
+    return choices[random_() % choices.size()];
+  }
 
   /// `count` distinct ranks of `size`, in any order.
   Ranks list(int size, int count) {
@@ -52,10 +58,10 @@ class RandomRanks {
     return list(size, kind == 0 ? size : below((kind == 1 ? size / 20 : size) + 1));
   }
 
-  /// One to three disjoint ranges, in either direction. `size` must not be 0.
+  /// One or more disjoint ranges, in either direction. `size` must not be 0.
   Ranges ranges(int size) {
     Ranges ranges;
-    for (int tries = 1 + below(3); tries > 0; --tries) {
+    for (int tries = 1 + below(most_ranges); tries > 0; --tries) {
       const int first = below(size);
       const int last = below(size);
       const ProcessGroup::Range range{first, last, (last < first ? -1 : 1) * (1 + below(6))};

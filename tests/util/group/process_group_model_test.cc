@@ -77,9 +77,8 @@ class ProcessGroupModel : public CppUnit::TestFixture {
     RandomRanks random(2);
     for (int round = 0; round < 60; ++round) {
       std::vector groups{ProcessGroup::world(1 + random.below(round % 4 == 0 ? 5000 : 200))};
-      const auto any = [&] { return groups[random.below(static_cast<int>(groups.size()))]; };
       for (int step = 0; step < 20; ++step) {
-        const ProcessGroup parent = any();
+        const ProcessGroup parent = random.one_of(groups);
         Ranks ranks = random.list(parent.size());
         if (parent.empty() || random.below(2) == 0) {
           groups.insert(groups.end(), {parent.include(ranks), parent.exclude(ranks)});
@@ -91,8 +90,8 @@ class ProcessGroupModel : public CppUnit::TestFixture {
         }
         check_selection(parent, ranks, groups.end()[-2], groups.back());
         check_pair(parent, groups.end()[-2]);
-        check_pair(groups.back(), any());
-        check_pair(any(), groups.end()[-2]);
+        check_pair(groups.back(), random.one_of(groups));
+        check_pair(random.one_of(groups), groups.end()[-2]);
       }
     }
   }
