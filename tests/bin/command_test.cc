@@ -168,7 +168,7 @@ class CommandTest : public CppUnit::TestFixture {
                                 "timeout = 1\ntimeout = 2)";
     contains(
         succeeds(scmsg + "check --ranks 4 job.in", stunted).out,
-        {"job.in:3:", "message:timeout is ignored", "job.in:2:", "4 ranks: 42 schedules proved"});
+        {"job.in:3:", "message:timeout is ignored", "job.in:2:", "4 ranks: 44 schedules proved"});
     fails(scmsg + "check job.in", stunted,
           {"StuntedTopology is wrong for broadcast on 5 ranks with root 0", "rank 4"});
     fails(scmsg + "check --ranks 0 job.in", stunted, {"--ranks must be"});

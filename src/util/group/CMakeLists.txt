@@ -26,9 +26,11 @@ target_sources(scmsg PRIVATE
   schedule/rendezvous.cc
   schedule/terms.cc
   topology/autotopology.cc
+  topology/compose.cc
   topology/direct.cc
   topology/exchanges.cc
   topology/hcube.cc
+  topology/rankorder.cc
   topology/ring.cc
   topology/stand_in.cc
   topology/topology.cc

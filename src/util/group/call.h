@@ -25,6 +25,8 @@ enum class Collective : std::uint8_t {
   reduce,
   allreduce,
   scan,
+  /// Rank `r` gets ranks 0 to `r - 1` combined; the output of rank 0 is never written.
+  exclusive_scan,
   gather,
   scatter,
   allgather,
@@ -147,6 +149,7 @@ inline constexpr CollectiveTraits collective_traits[ncollective] = {
     {"reduce", true, true, false, Holds::all, Holds::all_at_root},
     {"allreduce", false, true, false, Holds::all, Holds::all},
     {"scan", false, true, false, Holds::all, Holds::all},
+    {"exclusive_scan", false, true, false, Holds::all, Holds::all},
     {"gather", true, false, true, Holds::own_part, Holds::all_at_root},
     {"scatter", true, false, true, Holds::all_at_root, Holds::own_part},
     {"allgather", false, false, true, Holds::own_part, Holds::all},

@@ -12,6 +12,7 @@ inline constexpr int direct_wave = 64;
 class DirectGMI : public BlockMsgIter {
  public:
   DirectGMI(int nproc, int me, int root = 0);
+  std::string algorithm() const override { return "direct"; }
 
  protected:
   Transfers fwdtransfers() override;
@@ -33,6 +34,7 @@ class DirectScatterGMI : public DirectGMI {
 class AllPairsGMI : public BlockMsgIter {
  public:
   AllPairsGMI(int nproc, int me);
+  std::string algorithm() const override { return "all pairs"; }
 
  protected:
   Transfers fwdtransfers() override;

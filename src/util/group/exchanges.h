@@ -15,6 +15,10 @@ Pattern doubling_allreduce(int nproc, int me);
 /// An inclusive scan in rank order: ceil(log2 p) steps of n each.
 Pattern doubling_scan(int nproc, int me);
 
+/// An exclusive scan in rank order: a shift by one rank, and then the inclusive scan of the rest.
+/// 1 + ceil(log2 (p - 1)) steps of n each.
+Pattern doubling_exclusive_scan(int nproc, int me);
+
 /// Each pair swaps its blocks in one step, so that it also works in place.
 Pattern pairwise_alltoall(int nproc, int me);
 

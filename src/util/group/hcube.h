@@ -10,6 +10,7 @@ namespace sc {
 class HypercubeGMI : public GlobalMsgIter {
  public:
   HypercubeGMI(int nproc, int me, int root = 0);
+  std::string algorithm() const override { return "hypercube tree"; }
 
  protected:
   int fwdsend() override;
@@ -22,6 +23,7 @@ class HypercubeGMI : public GlobalMsgIter {
 class BinomialGMI : public BlockMsgIter {
  public:
   BinomialGMI(int nproc, int me, int root = 0);
+  std::string algorithm() const override { return "binomial tree"; }
 
  protected:
   Transfers fwdtransfers() override;
@@ -35,6 +37,7 @@ enum class CubeOwners { every_rank, cube_only };
 class HypercubeAllgatherGMI : public BlockMsgIter {
  public:
   HypercubeAllgatherGMI(int nproc, int me, CubeOwners owners = CubeOwners::every_rank);
+  std::string algorithm() const override { return "hypercube"; }
 
  protected:
   Transfers fwdtransfers() override;
@@ -44,10 +47,16 @@ class HypercubeAllgatherGMI : public BlockMsgIter {
 class HypercubeScatterGMI : public BlockMsgIter {
  public:
   HypercubeScatterGMI(int nproc, int me, int root, CubeOwners owners = CubeOwners::every_rank);
+  std::string algorithm() const override { return "hypercube halving tree"; }
 
  protected:
   Transfers fwdtransfers() override;
 };
+
+/// Rabenseifner's method for any number of ranks: a reduce-scatter by recursive halving, and then
+/// an allgather or a gather. Operands are not in rank order. The width is up to `nproc` blocks.
+Pattern rabenseifner_allreduce(int nproc, int me);
+Pattern rabenseifner_reduce(int nproc, int me, int root);
 
 /// Broadcasts along HypercubeGMI. Reduces short vectors by recursive doubling or along the tree,
 /// and long ones by Rabenseifner's method.

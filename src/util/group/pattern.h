@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <util/group/blocks.h>
@@ -45,6 +47,21 @@ struct Pattern {
   std::vector<Step> steps;
   /// Set by the proof of a user's pattern: a hash of all ranks' steps, which their messages carry.
   std::uint32_t fingerprint = 0;
+  /// For people: the algorithm, such as "recursive doubling", and why the topology chose it, such
+  /// as "at most 32 KiB". Either may be empty. Equality and fingerprints ignore them.
+  std::string name = {};
+  std::string reason = {};
+
+  Pattern named(std::string algorithm) && {
+    name = std::move(algorithm);
+    return std::move(*this);
+  }
+  /// Puts `why` in front of the reason that a topology further in may have given.
+  Pattern because(std::string why) && {
+    if (!reason.empty()) why.append("; ").append(reason);
+    reason = std::move(why);
+    return std::move(*this);
+  }
 
   /// Appends an empty step, numbered by its position.
   Step& add_step() {
@@ -52,7 +69,10 @@ struct Pattern {
     steps.back().number = static_cast<int>(steps.size()) - 1;
     return steps.back();
   }
-  bool operator==(const Pattern&) const = default;
+  bool operator==(const Pattern& other) const {
+    return nblock == other.nblock && width == other.width && steps == other.steps &&
+           fingerprint == other.fingerprint;
+  }
 };
 
 }  // namespace sc

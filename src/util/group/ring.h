@@ -10,6 +10,7 @@ namespace sc {
 class RingGMI : public GlobalMsgIter {
  public:
   RingGMI(int nproc, int me, int root = 0);
+  std::string algorithm() const override { return "chain"; }
 
  protected:
   int fwdsend() override;
@@ -22,6 +23,7 @@ class RingGMI : public GlobalMsgIter {
 class RingAllgatherGMI : public BlockMsgIter {
  public:
   RingAllgatherGMI(int nproc, int me);
+  std::string algorithm() const override { return "ring"; }
 
  protected:
   Transfers fwdtransfers() override;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <typeinfo>
 #include <vector>
 
@@ -59,6 +60,8 @@ class GlobalMsgIter : public DescribedClass {
   int root() const { return root_; }
   int nblock() const { return nblock_; }
   int width() const { return width_; }
+  /// The Pattern::name of its walks.
+  virtual std::string algorithm() const { return class_name(); }
 
  protected:
   /// Whether this rank sends in forward step `i_`, and to whom.
@@ -118,12 +121,15 @@ class MachineTopology : public DescribedClass {
   virtual Ref<GlobalMsgIter> global_msg_iter(const Ref<MessageGrp>& grp, int target) = 0;
 
   /// The steps of `grp->me()`. By default broadcasts, reductions and allgather follow the tree,
-  /// and gather, scatter, scan and alltoall go direct. <util/group/walks.h> has the parts to build
-  /// others from.
+  /// and gather, scatter, the scans and alltoall go direct. <util/group/walks.h> has the parts to
+  /// build others from.
   virtual Pattern pattern(const Ref<MessageGrp>& grp, const PatternRequest& request);
 
   /// Components that a group with this topology opens, beside those that its input lists.
   virtual std::vector<Ref<CollectiveComponent>> components() const { return {}; }
+
+  /// The class, and the keywords that shape its patterns. All ranks of a group must have the same.
+  virtual std::string description() const { return class_name(); }
 
   /// False only for the built-in classes themselves, whose patterns the test suite proves.
   bool needs_proof() const { return proved_type_ == nullptr || typeid(*this) != *proved_type_; }
@@ -131,6 +137,7 @@ class MachineTopology : public DescribedClass {
  private:
   friend class AutoTopology;
   friend class HypercubeTopology;
+  friend class RankOrderTopology;
   friend class RingTopology;
   explicit MachineTopology(const std::type_info& proved_type) : proved_type_(&proved_type) {}
 

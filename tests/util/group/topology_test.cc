@@ -14,6 +14,7 @@
 #include <util/group/proof.h>
 #include <util/group/ring.h>
 #include <util/group/schedule.h>
+#include <util/group/topology_checks.h>
 #include <util/group/walks.h>
 
 namespace sc::test {
@@ -25,12 +26,6 @@ void assert_proved(const std::vector<Pattern>& patterns, Collective collective, 
     CPPUNIT_ASSERT_EQUAL(patterns[0].width, pattern.width);
     CPPUNIT_ASSERT(pattern.width >= width);
   }
-}
-
-std::vector<int> first_numbers(int n) {
-  std::vector<int> numbers(n);
-  for (int i = 0; i < n; ++i) numbers[i] = i;
-  return numbers;
 }
 
 class TopologyTest : public CppUnit::TestFixture {
@@ -94,8 +89,8 @@ class TopologyTest : public CppUnit::TestFixture {
     for (int nproc = 1; nproc <= 65; ++nproc) {
       const std::vector<int> ranks = first_numbers(nproc);
       const std::vector<int> one_node(nproc);
-      // At least one proof for each root of four collectives, and one for each of the other five.
-      const int least = 4 * nproc + 5;
+      // At least one proof for each root of four collectives, and one for each of the other six.
+      const int least = 4 * nproc + 6;
       CPPUNIT_ASSERT(prove_topology(automatic, one_node, ranks) >= least);
       CPPUNIT_ASSERT(prove_topology(automatic, ranks, ranks) >= least);
       CPPUNIT_ASSERT(prove_topology(hypercube, one_node, ranks) >= least);

@@ -33,6 +33,7 @@ std::string call_name(Collective collective, Operation operation) {
     case Collective::reduce:
     case Collective::allreduce: return reduction;
     case Collective::scan: return "scan by " + reduction;
+    case Collective::exclusive_scan: return "exclusive_scan by " + reduction;
     case Collective::reduce_scatter: return reduction + "_scatter";
     default: return traits(collective).name;
   }

@@ -19,6 +19,7 @@ class StepRules {
             int root)
       : pattern_(pattern),
         step_(step),
+        collective_(collective),
         traits_(traits(collective)),
         nproc_(nproc),
         rank_(rank),
@@ -89,7 +90,8 @@ class StepRules {
     const bool input = place == Place::input();
     if (input && written) fail("writes to the input");
     for (const int block : {blocks.first, blocks.last()}) {
-      if (!has_block(input ? traits_.input : traits_.output, rank_, root_, block)) {
+      if (input ? !has_block(traits_.input, rank_, root_, block)
+                : !has_output_block(collective_, rank_, root_, block)) {
         fail("uses block " + to_string(block) + " of the " + (input ? "input" : "output") +
              ", which that rank does not have");
       }
@@ -98,6 +100,7 @@ class StepRules {
 
   const Pattern& pattern_;
   const Step& step_;
+  Collective collective_;
   const CollectiveTraits& traits_;
   int nproc_;
   int rank_;
@@ -114,6 +117,11 @@ std::string describe_step(const Step& step, int rank) {
 
 bool has_block(Holds holds, int rank, int root, int block) {
   return holds == Holds::all || (holds == Holds::all_at_root ? rank == root : block == rank);
+}
+
+bool has_output_block(Collective collective, int rank, int root, int block) {
+  if (collective == Collective::exclusive_scan && rank == 0) return false;
+  return has_block(traits(collective).output, rank, root, block);
 }
 
 int check_pattern(const Pattern& pattern, Collective collective, int nproc, int rank, int root) {

@@ -50,19 +50,19 @@ class SymbolicRun {
     }
   }
 
-  void check_results() {
+  void check_results(OperandOrder order) {
+    const bool scans = collective_ == Collective::scan || collective_ == Collective::exclusive_scan;
     for (int block = 0; block < nblock_; ++block) {
       int proved_rank = -1;
       for (int rank = 0; rank < nproc_; ++rank) {
-        if (!has_block(traits(collective_).output, rank, root_, block)) continue;
+        if (!has_output_block(collective_, rank, root_, block)) continue;
         if (proved_rank >= 0 && result(rank, block) == result(proved_rank, block)) continue;
-        check_result(rank, block);
+        check_result(rank, block, scans ? OperandOrder::rank : order);
         if (proved_rank >= 0) {
           fail(rank, block,
                "has its operands in another order than on rank " + to_string(proved_rank));
         }
-        const bool same_on_all =
-            collective_ != Collective::scan && collective_ != Collective::alltoall;
+        const bool same_on_all = !scans && collective_ != Collective::alltoall;
         if (same_on_all) proved_rank = rank;
       }
     }
@@ -127,13 +127,13 @@ class SymbolicRun {
     }
   }
 
-  void check_result(int rank, int block) {
+  void check_result(int rank, int block, OperandOrder order) {
     const Term term = result(rank, block);
     if (term == no_term) {
       throw TopologyError("no step gives rank " + to_string(rank) + " " + name_of(block));
     }
     const auto from = [&](int first, int last, int their_block) {
-      const std::string fault = terms_.fault(term, their_block, first, last);
+      const std::string fault = terms_.fault(term, their_block, first, last, order);
       if (!fault.empty()) fail(rank, block, fault);
     };
     switch (collective_) {
@@ -143,6 +143,7 @@ class SymbolicRun {
       case Collective::allgather: return from(block, block, block);
       case Collective::alltoall: return from(block, block, rank);
       case Collective::scan: return from(0, rank, block);
+      case Collective::exclusive_scan: return from(0, rank - 1, block);
       default: return from(0, nproc_ - 1, block);
     }
   }
@@ -170,7 +171,7 @@ class SymbolicRun {
 
 }  // namespace
 
-int prove(std::span<const Pattern> patterns, Collective collective, int root) {
+int prove(std::span<const Pattern> patterns, Collective collective, int root, OperandOrder order) {
   const int nproc = static_cast<int>(patterns.size());
   int width = 1;
   for (int rank = 0; rank < nproc; ++rank) {
@@ -181,12 +182,12 @@ int prove(std::span<const Pattern> patterns, Collective collective, int root) {
                           to_string(patterns[rank].nblock));
     }
   }
-  const std::vector<Rendezvous> order = order_steps(patterns);
+  const std::vector<Rendezvous> meetings = order_steps(patterns);
   for (const bool in_place : {true, false}) {
     if (!in_place && collective == Collective::broadcast) continue;
     SymbolicRun run(nproc, patterns.empty() ? 0 : patterns[0].nblock, collective, root, in_place);
-    for (const Rendezvous& rendezvous : order) run.run(rendezvous);
-    run.check_results();
+    for (const Rendezvous& rendezvous : meetings) run.run(rendezvous);
+    run.check_results(order);
   }
   return width;
 }

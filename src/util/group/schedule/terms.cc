@@ -15,7 +15,7 @@ Term Terms::combine(Term left, Term right, RankStep made_in) {
   return entry->second;
 }
 
-std::string Terms::fault(Term term, int block, int first, int last) const {
+std::string Terms::fault(Term term, int block, int first, int last, OperandOrder order) const {
   // The term unfolded into a tree, parents before children. It ends at the first rank met twice.
   struct Visit {
     Term term;
@@ -53,6 +53,31 @@ std::string Terms::fault(Term term, int block, int first, int last) const {
   }
   for (int rank = first; rank <= last; ++rank) {
     if (visit_of_rank[rank] < 0) return "lacks the data of rank " + to_string(rank);
+  }
+  return order == OperandOrder::any ? std::string() : fault_in_order(term, order);
+}
+
+std::string Terms::fault_in_order(Term term, OperandOrder order) const {
+  std::vector<Term> pending{term};
+  int previous = -1;
+  while (!pending.empty()) {
+    const Term part = pending.back();
+    pending.pop_back();
+    if (part < ninput_) {
+      const int rank = part / nblock_;
+      if (rank < previous) {
+        return "is not in rank order: rank " + to_string(previous) + " stands before rank " +
+               to_string(rank);
+      }
+      previous = rank;
+      continue;
+    }
+    const Sum& sum = sums_[part - ninput_];
+    if (order == OperandOrder::left_fold && sum.right >= ninput_) {
+      return "is no left fold: in " + describe_step(*sum.made_in.step, sum.made_in.rank) +
+             " a right operand holds several ranks";
+    }
+    pending.insert(pending.end(), {sum.right, sum.left});
   }
   return {};
 }

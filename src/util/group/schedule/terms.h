@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <util/group/proof.h>
 #include <util/group/schedule/rendezvous.h>
 
 namespace sc::detail {
@@ -23,9 +24,9 @@ class Terms {
   /// `made_in` is kept for error messages.
   Term combine(Term left, Term right, RankStep made_in);
 
-  /// Empty if `term` holds `block` of ranks `first` to `last`, each once, and nothing else.
-  /// Otherwise what is wrong with it.
-  std::string fault(Term term, int block, int first, int last) const;
+  /// Empty if `term` holds `block` of ranks `first` to `last`, each once, and nothing else, in
+  /// the given order. Otherwise what is wrong with it.
+  std::string fault(Term term, int block, int first, int last, OperandOrder order) const;
 
  private:
   struct Sum {
@@ -33,6 +34,9 @@ class Terms {
     Term right;
     RankStep made_in;
   };
+
+  /// For a term that holds no rank twice.
+  std::string fault_in_order(Term term, OperandOrder order) const;
 
   int nproc_;
   int nblock_;

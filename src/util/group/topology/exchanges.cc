@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <util/group/direct.h>
 
@@ -34,6 +35,15 @@ class Accumulator {
   Place place_ = Place::input();
 };
 
+/// The inclusive scan of the ranks from `first` on.
+void append_scan(Pattern& pattern, Accumulator& sum, int first, int nproc, int me) {
+  for (long distance = 1; distance < nproc - first; distance *= 2) {
+    Step& step = pattern.add_step();
+    if (me + distance < nproc) sum.send(step, static_cast<int>(me + distance));
+    if (me - distance >= first) sum.fold_in(step, static_cast<int>(me - distance));
+  }
+}
+
 }  // namespace
 
 Pattern one_shot_allreduce(int nproc, int me) {
@@ -45,12 +55,12 @@ Pattern one_shot_allreduce(int nproc, int me) {
     if (rank > 0) step.sends.push_back({(me + rank) % nproc, whole, Place::input()});
   }
   step.folds.push_back(std::move(fold));
-  return pattern;
+  return std::move(pattern).named("one-shot");
 }
 
 Pattern doubling_allreduce(int nproc, int me) {
   const int cube = static_cast<int>(std::bit_floor(static_cast<unsigned>(nproc)));
-  Pattern pattern;
+  Pattern pattern = Pattern().named("recursive doubling");
   Accumulator sum(me);
   if (me >= cube) {
     sum.send(pattern.add_step(), me - cube);
@@ -70,14 +80,21 @@ Pattern doubling_allreduce(int nproc, int me) {
 }
 
 Pattern doubling_scan(int nproc, int me) {
-  Pattern pattern;
+  Pattern pattern = Pattern().named("recursive doubling");
   Accumulator sum(me);
-  for (long distance = 1; distance < nproc; distance *= 2) {
-    Step& step = pattern.add_step();
-    if (me + distance < nproc) sum.send(step, static_cast<int>(me + distance));
-    if (me >= distance) sum.fold_in(step, static_cast<int>(me - distance));
-  }
+  append_scan(pattern, sum, 0, nproc, me);
   sum.finish(pattern);
+  return pattern;
+}
+
+Pattern doubling_exclusive_scan(int nproc, int me) {
+  Pattern pattern = Pattern().named("shift, then recursive doubling");
+  Accumulator sum(me);
+  Step& shift = pattern.add_step();
+  if (me + 1 < nproc) sum.send(shift, me + 1);
+  if (me == 0) return pattern;
+  sum.replace(shift, {Place::peer(me - 1)});
+  append_scan(pattern, sum, 1, nproc, me);
   return pattern;
 }
 
@@ -91,7 +108,7 @@ Pattern pairwise_alltoall(int nproc, int me) {
     const Place from = partner == me ? Place::input() : Place::peer(partner);
     step.folds.push_back({{partner}, {from}, Place::output()});
   }
-  return pattern;
+  return std::move(pattern).named("pairwise");
 }
 
 }  // namespace sc

@@ -5,6 +5,7 @@
 
 #include <util/group/exchanges.h>
 #include <util/group/message.h>
+#include <util/group/topology/costs.h>
 #include <util/group/walks.h>
 
 namespace sc {
@@ -25,12 +26,8 @@ ClassDesc HypercubeTopology_cd(
     ClassDoc{"Ranks talk to those whose number differs in one bit: log2(n) steps.", {}},
     create<HypercubeTopology>, create<HypercubeTopology>);
 
-/// Above this, moving half the data twice beats moving all of it log2 p times.
-constexpr std::size_t longest_short_vector = 32 << 10;
-/// Halving cuts a vector into a block for each rank, and a step's staging holds half of them.
-constexpr int most_ranks_for_halving = 4096;
+using detail::ceil_log2;
 
-int ceil_log2(int n) { return static_cast<int>(std::bit_width(static_cast<unsigned>(n - 1))); }
 int cube_size(int nproc) {
   return std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(nproc))));
 }
@@ -156,6 +153,17 @@ GlobalMsgIter::Transfers HypercubeScatterGMI::fwdtransfers() {
   return transfers;
 }
 
+Pattern rabenseifner_allreduce(int nproc, int me) {
+  return allreduce_along(HypercubeAllgatherGMI(nproc, me, CubeOwners::cube_only))
+      .named("Rabenseifner");
+}
+
+Pattern rabenseifner_reduce(int nproc, int me, int root) {
+  return reduce_along(HypercubeAllgatherGMI(nproc, me, CubeOwners::cube_only),
+                      HypercubeScatterGMI(nproc, me, root, CubeOwners::cube_only))
+      .named("Rabenseifner");
+}
+
 HypercubeTopology::HypercubeTopology() : MachineTopology(typeid(HypercubeTopology)) {}
 HypercubeTopology::HypercubeTopology(const Ref<KeyVal>&) : HypercubeTopology() {}
 
@@ -167,18 +175,18 @@ Pattern HypercubeTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequ
   const int nproc = grp->n();
   const int me = grp->me();
   const int root = request.root;
-  const bool halve = request.nbyte > longest_short_vector && nproc <= most_ranks_for_halving;
+  const auto [halve, why] = detail::cutting_pays(request, nproc);
   switch (request.collective) {
     case Collective::allreduce:
-      return halve ? allreduce_along(HypercubeAllgatherGMI(nproc, me, CubeOwners::cube_only))
-                   : doubling_allreduce(nproc, me);
+      return (halve ? rabenseifner_allreduce(nproc, me) : doubling_allreduce(nproc, me))
+          .because(why);
     case Collective::reduce:
-      // Between two ranks, halving only sends the root's half there and back.
-      if (!halve || nproc <= 2) break;
-      return reduce_along(HypercubeAllgatherGMI(nproc, me, CubeOwners::cube_only),
-                          HypercubeScatterGMI(nproc, me, root, CubeOwners::cube_only));
-    case Collective::allgather: return allgather_along(HypercubeAllgatherGMI(nproc, me));
-    case Collective::reduce_scatter: return reduce_scatter_along(HypercubeAllgatherGMI(nproc, me));
+      return (halve ? rabenseifner_reduce(nproc, me, root) : MachineTopology::pattern(grp, request))
+          .because(why);
+    case Collective::allgather:
+      return allgather_along(HypercubeAllgatherGMI(nproc, me)).named("recursive doubling");
+    case Collective::reduce_scatter:
+      return reduce_scatter_along(HypercubeAllgatherGMI(nproc, me)).named("recursive halving");
     case Collective::gather: return gather_along(HypercubeScatterGMI(nproc, me, root));
     case Collective::scatter: return scatter_along(HypercubeScatterGMI(nproc, me, root));
     default: break;

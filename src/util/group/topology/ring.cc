@@ -2,6 +2,7 @@
 
 #include <util/group/exchanges.h>
 #include <util/group/message.h>
+#include <util/group/topology/costs.h>
 #include <util/group/walks.h>
 
 namespace sc {
@@ -15,9 +16,6 @@ ClassDesc RingTopology_cd(
     typeid(RingTopology), "RingTopology", 1, "public MachineTopology",
     ClassDoc{"Ranks talk to their two neighbours: the least traffic, the most steps.", {}},
     create<RingTopology>, create<RingTopology>);
-
-/// Up to this size, two ranks do better to swap whole vectors once than halves twice.
-constexpr std::size_t longest_swapped_vector = 32 << 10;
 
 int behind(int nproc, int rank, int distance) { return (rank - distance + nproc) % nproc; }
 
@@ -52,8 +50,8 @@ Pattern RingTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest& 
   const int me = grp->me();
   switch (request.collective) {
     case Collective::allreduce:
-      return nproc == 2 && request.nbyte <= longest_swapped_vector
-                 ? one_shot_allreduce(nproc, me)
+      return nproc == 2 && request.nbyte <= detail::longest_short_vector
+                 ? one_shot_allreduce(nproc, me).because("two ranks, at most 32 KiB")
                  : allreduce_along(RingAllgatherGMI(nproc, me));
     case Collective::allgather: return allgather_along(RingAllgatherGMI(nproc, me));
     case Collective::reduce_scatter: return reduce_scatter_along(RingAllgatherGMI(nproc, me));

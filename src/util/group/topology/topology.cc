@@ -35,6 +35,7 @@ class TreeAllgatherGMI : public BlockMsgIter {
     }
     n_ = static_cast<int>(steps_.size());
   }
+  std::string algorithm() const override { return "each rank's tree in turn"; }
 
  private:
   Transfers fwdtransfers() override { return steps_[i_]; }
@@ -79,6 +80,7 @@ Pattern MachineTopology::pattern(const Ref<MessageGrp>& grp, const PatternReques
     case Collective::gather: return gather_along(DirectScatterGMI(nproc, me, root));
     case Collective::scatter: return scatter_along(DirectScatterGMI(nproc, me, root));
     case Collective::scan: return doubling_scan(nproc, me);
+    case Collective::exclusive_scan: return doubling_exclusive_scan(nproc, me);
     case Collective::alltoall: break;
   }
   return pairwise_alltoall(nproc, me);

@@ -78,10 +78,10 @@ std::uint64_t sample_fingerprint(MachineTopology& topology, std::span<const int>
 }
 
 std::vector<Pattern> proved_patterns(MachineTopology& topology, std::span<const int> nodes,
-                                     const PatternRequest& request) {
+                                     const PatternRequest& request, OperandOrder order) {
   return blaming(topology, nodes.size(), request, [&] {
     std::vector<Pattern> patterns = all_patterns(topology, nodes, request);
-    const int width = prove(patterns, request.collective, request.root);
+    const int width = prove(patterns, request.collective, request.root, order);
     const std::uint32_t fingerprint = topology.needs_proof() ? fingerprint_of(patterns) : 0;
     for (Pattern& pattern : patterns) {
       if (topology.needs_proof()) {
@@ -114,14 +114,14 @@ std::vector<int> distinct_size_classes(MachineTopology& topology, std::span<cons
 }
 
 int prove_topology(MachineTopology& topology, std::span<const int> nodes,
-                   std::span<const int> roots) {
+                   std::span<const int> roots, OperandOrder order) {
   int nproof = 0;
   for (int index = static_cast<int>(Collective::broadcast); index < ncollective; ++index) {
     const auto collective = static_cast<Collective>(index);
     const int no_root[] = {0};
     for (const int size_class : distinct_size_classes(topology, nodes, collective)) {
       for (const int root : traits(collective).rooted ? roots : no_root) {
-        proved_patterns(topology, nodes, {collective, root, std::size_t{1} << size_class});
+        proved_patterns(topology, nodes, {collective, root, std::size_t{1} << size_class}, order);
         ++nproof;
       }
     }

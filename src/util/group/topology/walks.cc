@@ -7,39 +7,21 @@
 
 #include <util/group/errors.h>
 #include <util/group/message.h>
+#include <util/group/topology/compose.h>
 
 namespace sc {
 namespace {
 
-enum class Direction { forwards, backwards };
+using detail::append_moves;
+using detail::Direction;
 
-/// Far more steps than any real pattern has: it ends an iterator whose `n_` is garbage.
-long step_limit(int nproc) { return 4096 + 64L * nproc; }
-
-Pattern start_pattern(const GlobalMsgIter& iter) { return {iter.nblock(), iter.width(), {}}; }
+Pattern start_pattern(const GlobalMsgIter& iter) {
+  return Pattern{iter.nblock(), iter.width(), {}}.named(iter.algorithm());
+}
 
 /// For walks in which some rank keeps blocks in scratch.
 Pattern start_pattern_with_scratch(const GlobalMsgIter& iter) {
-  return {iter.nblock(), std::max(iter.width(), iter.nblock()), {}};
-}
-
-/// Appends the steps of `iter` as plain moves within the buffer `work`.
-void append_moves(Pattern& pattern, GlobalMsgIter& iter, Direction direction, Place work) {
-  if (iter.n() < 0 || iter.n() > step_limit(iter.nproc())) {
-    throw TopologyError("the iterator of rank " + std::to_string(iter.me()) + " has " +
-                        std::to_string(iter.n()) + " steps; n_ must be from 0 to " +
-                        std::to_string(step_limit(iter.nproc())));
-  }
-  const bool backwards = direction == Direction::backwards;
-  for (backwards ? iter.backwards() : iter.forwards(); !iter.done(); iter.next()) {
-    Step step{{}, {}, iter.step(), backwards};
-    const GlobalMsgIter::Transfers transfers = iter.transfers();
-    for (const auto& [peer, blocks] : transfers.sends) step.sends.push_back({peer, blocks, work});
-    for (const auto& [peer, blocks] : transfers.recvs) {
-      step.folds.push_back({blocks, {Place::peer(peer)}, work});
-    }
-    if (!step.empty()) pattern.steps.push_back(std::move(step));
-  }
+  return Pattern{iter.nblock(), std::max(iter.width(), iter.nblock()), {}}.named(iter.algorithm());
 }
 
 void append_copy(Pattern& pattern, BlockSet blocks, Place from, Place to) {
@@ -163,6 +145,7 @@ Pattern reduce_along(IterArg allgather, IterArg scatter) {
   Pattern pattern = start_pattern_with_scratch(*allgather);
   append_reduction(pattern, *allgather, output_at_root(*scatter));
   append_moves(pattern, *scatter, Direction::backwards, output_at_root(*scatter));
+  pattern.name += ", then gather";
   return pattern;
 }
 
