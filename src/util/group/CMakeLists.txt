@@ -26,6 +26,7 @@ target_sources(scmsg PRIVATE
   schedule/rendezvous.cc
   schedule/terms.cc
   topology/autotopology.cc
+  topology/circulant.cc
   topology/compose.cc
   topology/direct.cc
   topology/exchanges.cc

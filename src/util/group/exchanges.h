@@ -12,6 +12,11 @@ Pattern one_shot_allreduce(int nproc, int me);
 /// Recursive doubling: log2 p steps of n each, and two more if p is no power of two.
 Pattern doubling_allreduce(int nproc, int me);
 
+/// Recursive doubling over ranges of ranks that need not halve evenly: ceil(log2 p) steps of n
+/// each, in rank order. Where one half has a rank more, a rank of the other sends twice in that
+/// step.
+Pattern bisection_allreduce(int nproc, int me);
+
 /// An inclusive scan in rank order: ceil(log2 p) steps of n each.
 Pattern doubling_scan(int nproc, int me);
 

@@ -136,6 +136,7 @@ class MachineTopology : public DescribedClass {
 
  private:
   friend class AutoTopology;
+  friend class CirculantTopology;
   friend class HypercubeTopology;
   friend class RankOrderTopology;
   friend class RingTopology;

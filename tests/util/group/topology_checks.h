@@ -1,12 +1,14 @@
 // What the tests of topologies share.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <string>
 #include <vector>
 
 #include <util/group/group_checks.h>
 #include <util/group/proof.h>
+#include <util/group/schedule/rendezvous.h>
 
 namespace sc::test {
 
@@ -30,6 +32,30 @@ inline void assert_all_proved(MachineTopology& topology, const std::vector<int>&
                               OperandOrder order = OperandOrder::any) {
   // Four collectives have a root, and six have none.
   CPPUNIT_ASSERT(prove_topology(topology, nodes, roots, order) >= 4 * std::ssize(roots) + 6);
+}
+
+/// The most messages of a collective that wait one for the other.
+inline int rounds_of(const std::vector<Pattern>& patterns) {
+  std::vector<int> clocks(patterns.size());
+  for (const detail::Rendezvous& meeting : detail::order_steps(patterns)) {
+    const std::vector<int> before = clocks;
+    for (const auto& [rank, step] : meeting) {
+      for (const Step::Send& send : step->sends) {
+        clocks[send.target] = std::max(clocks[send.target], before[rank] + 1);
+      }
+    }
+  }
+  return std::ranges::max(clocks);
+}
+
+/// Calls `visit(sender, target, nblock)` for every message.
+template <class Visit>
+void for_each_message(const std::vector<Pattern>& patterns, Visit visit) {
+  for (int rank = 0; rank < std::ssize(patterns); ++rank) {
+    for (const Step& step : patterns[rank].steps) {
+      for (const Step::Send& send : step.sends) visit(rank, send.target, send.blocks.count);
+    }
+  }
 }
 
 /// Runs every collective on short and long vectors, with rank `r` on `nodes[r]`.

@@ -4,15 +4,19 @@
 #include <optional>
 #include <utility>
 
+#include <util/group/circulant.h>
 #include <util/group/direct.h>
 #include <util/group/exchanges.h>
 #include <util/group/hcube.h>
 #include <util/group/message.h>
 #include <util/group/ring.h>
+#include <util/group/topology/costs.h>
 #include <util/group/walks.h>
 
 namespace sc {
 namespace {
+
+using namespace detail;
 
 ClassDesc AutoTopology_cd(typeid(AutoTopology), "AutoTopology", 1, "public MachineTopology",
                           ClassDoc{
@@ -20,30 +24,25 @@ ClassDesc AutoTopology_cd(typeid(AutoTopology), "AutoTopology", 1, "public Machi
                               {}},
                           create<AutoTopology>, create<AutoTopology>);
 
-/// A rank folds whole vectors from all its peers while they total no more than this.
-constexpr std::size_t most_bytes_folded_whole = 32 << 10;
-/// Beyond this many ranks, log2 p flags cost less than p - 1.
-constexpr int most_ranks_for_one_step = 8;
-/// A ring's extra steps pay once each of them carries this much.
-constexpr std::size_t least_bytes_a_ring_step = 64 << 10;
-
 /// Nothing where the collective has no direct form that beats the general choice.
 std::optional<Pattern> within_node(int nproc, int me, const PatternRequest& request) {
   const bool few = nproc <= most_ranks_for_one_step;
-  const bool is_short = request.nbyte <= most_bytes_folded_whole;
-  const bool fold_whole = few && is_short && request.nbyte * (nproc - 1) <= most_bytes_folded_whole;
-  const bool cut = few ? !fold_whole : !is_short;
+  const bool fold_whole = few && all_vectors_are_short(request, nproc);
+  const bool cut = few ? !fold_whole : request.nbyte > longest_short_vector;
+  const char* why =
+      fold_whole ? "at most 32 KiB from all peers" : "more than 32 KiB from all peers";
   const int root = request.root;
   switch (request.collective) {
     case Collective::allreduce:
-      if (cut) return allreduce_along(AllPairsGMI(nproc, me));
-      if (fold_whole) return one_shot_allreduce(nproc, me);
+      if (cut) return allreduce_along(AllPairsGMI(nproc, me)).because(why);
+      if (fold_whole) return one_shot_allreduce(nproc, me).because(why);
       break;
     case Collective::reduce:
       if (cut && nproc > 2) {
-        return reduce_along(AllPairsGMI(nproc, me), DirectScatterGMI(nproc, me, root));
+        return reduce_along(AllPairsGMI(nproc, me), DirectScatterGMI(nproc, me, root)).because(why);
       }
-      if (few) return reduce_along(DirectGMI(nproc, me, root));
+      if (few)
+        return reduce_along(DirectGMI(nproc, me, root)).because(cut ? "at most two ranks" : why);
       break;
     case Collective::broadcast: {
       Pattern pattern = broadcast_along(DirectGMI(nproc, me, root));
@@ -83,16 +82,38 @@ Ref<GlobalMsgIter> AutoTopology::global_msg_iter(const Ref<MessageGrp>& grp, int
 }
 
 Pattern AutoTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) {
-  if (grp->nnode() == 1 && grp->n() <= direct_wave + 1) {
-    if (auto direct = within_node(grp->n(), grp->me(), request)) return std::move(*direct);
+  const int nproc = grp->n();
+  if (grp->nnode() == 1 && nproc <= direct_wave + 1) {
+    if (auto direct = within_node(nproc, grp->me(), request))
+      return std::move(*direct).because("one node");
   }
-  if (ring_pays(grp->n(), request)) return RingTopology().pattern(grp, request);
-  // The binomial tree spares a root other than 0 the hypercube's extra step.
-  const bool by_tree =
-      request.collective == Collective::broadcast ||
-      (request.collective == Collective::reduce && request.nbyte <= most_bytes_folded_whole);
-  return by_tree ? MachineTopology::pattern(grp, request)
-                 : HypercubeTopology().pattern(grp, request);
+  if (ring_pays(nproc, request)) {
+    return RingTopology().pattern(grp, request).because("enough bytes for each step of a ring");
+  }
+  switch (request.collective) {
+    case Collective::allreduce:
+    case Collective::allgather:
+    case Collective::reduce_scatter: break;
+    case Collective::reduce:
+      // The binomial tree spares a root other than 0 the hypercube's extra step.
+      if (const auto [cut, why] = cutting_pays(request, nproc); !cut) {
+        return MachineTopology::pattern(grp, request).because(why);
+      }
+      break;
+    case Collective::gather:
+    case Collective::scatter:
+      // The root moves every part anyway, and a tree would send most of them several times.
+      if (request.nbyte > longest_short_vector) {
+        return MachineTopology::pattern(grp, request).because("more than 32 KiB a rank");
+      }
+      break;
+    default: return MachineTopology::pattern(grp, request);
+  }
+  return std::has_single_bit(static_cast<unsigned>(nproc))
+             ? HypercubeTopology().pattern(grp, request).because("the rank count is a power of two")
+             : CirculantTopology()
+                   .pattern(grp, request)
+                   .because("the rank count is no power of two");
 }
 
 }  // namespace sc

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include <util/group/direct.h>
+#include <util/group/topology/bisection.h>
+#include <util/group/topology/costs.h>
 
 namespace sc {
 namespace {
@@ -75,6 +77,24 @@ Pattern doubling_allreduce(int nproc, int me) {
     sum.fold_in(step, me ^ distance);
   }
   if (has_extra) sum.send(pattern.add_step(), me + cube);
+  sum.finish(pattern);
+  return pattern;
+}
+
+Pattern bisection_allreduce(int nproc, int me) {
+  Pattern pattern = Pattern().named("uneven doubling");
+  Accumulator sum(me);
+  for (int ncut = detail::ceil_log2(nproc) - 1; ncut >= 0; --ncut) {
+    const detail::RankRange range = detail::range_after(ncut, nproc, me);
+    const detail::RankRange ours = range.half_with(me);
+    const detail::RankRange theirs = range.half_without(me);
+    if (theirs.size() == 0) continue;
+    const int partner = theirs.begin + (me - ours.begin);
+    Step& step = pattern.add_step();
+    if (partner < theirs.end) sum.send(step, partner);
+    if (me == ours.end - 1 && theirs.size() > ours.size()) sum.send(step, partner + 1);
+    sum.fold_in(step, std::min(partner, theirs.end - 1));
+  }
   sum.finish(pattern);
   return pattern;
 }

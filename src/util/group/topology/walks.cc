@@ -45,29 +45,57 @@ void join_receives(Step& step, int me, Place own) {
   step.folds = std::move(joined);
 }
 
+/// The stretches of `blocks` that lie in none of `touched`; nothing if strides are involved.
+std::optional<std::vector<BlockSet>> gaps_in(BlockSet blocks, std::vector<BlockSet> touched) {
+  const auto strided = [](BlockSet set) { return set.count > 1 && set.stride > 1; };
+  std::erase_if(touched, [&](BlockSet set) { return !set.overlaps(blocks); });
+  if (strided(blocks) || std::ranges::any_of(touched, strided)) return std::nullopt;
+  std::ranges::sort(touched, {}, &BlockSet::first);
+  touched.push_back({blocks.last() + 1});
+  std::vector<BlockSet> gaps;
+  int next = blocks.first;
+  for (const BlockSet set : touched) {
+    if (set.first > next) gaps.push_back({next, set.first - next});
+    next = std::max(next, set.last() + 1);
+  }
+  return gaps;
+}
+
 /// `steps` accumulate in a buffer that starts as a copy of the input. Returns the same steps
-/// without need of that copy, reading untouched blocks from the input itself; or nothing if
-/// some transfer mixes touched and untouched blocks.
+/// without need of that copy, reading untouched blocks from the input itself. Where a transfer
+/// mixes touched and untouched blocks, only the latter are copied; if those are no plain stretches,
+/// nothing is returned.
 std::optional<std::vector<Step>> reading_input_directly(std::vector<Step> steps) {
   std::vector<BlockSet> touched;
-  bool mixed = false;
+  std::vector<Step> result;
+  Step copies;
+  bool hopeless = false;
   const auto redirect = [&](Place& place, BlockSet blocks) {
     if (place.is_peer()) return;
     const auto overlaps = [&](BlockSet set) { return set.overlaps(blocks); };
     const auto covers = [&](BlockSet set) { return set.contains(blocks); };
     if (std::any_of(touched.rbegin(), touched.rend(), covers)) return;
-    mixed = mixed || std::ranges::any_of(touched, overlaps);
-    place = Place::input();
+    if (std::ranges::none_of(touched, overlaps)) {
+      place = Place::input();
+    } else if (const auto gaps = gaps_in(blocks, touched)) {
+      for (const BlockSet gap : *gaps) copies.folds.push_back({gap, {Place::input()}, place});
+      touched.push_back(blocks);
+    } else {
+      hopeless = true;
+    }
   };
   for (Step& step : steps) {
+    copies = {{}, {}, step.number, step.backwards};
     for (Step::Send& send : step.sends) redirect(send.from, send.blocks);
     for (Step::Fold& fold : step.folds) {
       for (Place& operand : fold.operands) redirect(operand, fold.blocks);
       touched.push_back(fold.blocks);
     }
+    if (hopeless) return std::nullopt;
+    if (!copies.empty()) result.push_back(std::move(copies));
+    result.push_back(std::move(step));
   }
-  if (mixed) return std::nullopt;
-  return steps;
+  return result;
 }
 
 bool well_formed(const Step& step) {
