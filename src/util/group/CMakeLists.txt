@@ -30,12 +30,17 @@ target_sources(scmsg PRIVATE
   topology/compose.cc
   topology/direct.cc
   topology/exchanges.cc
+  topology/graph.cc
   topology/hcube.cc
+  topology/hierarchical.cc
+  topology/hierarchy.cc
+  topology/link_graph.cc
   topology/rankorder.cc
   topology/ring.cc
   topology/stand_in.cc
   topology/topology.cc
   topology/topology_proof.cc
+  topology/two_levels.cc
   topology/walks.cc
   transport/messmpi.cc
   transport/messproc.cc

@@ -6,8 +6,9 @@
 namespace sc {
 
 /// Chooses each pattern by message size, rank count and placement: direct patterns within one
-/// node, where a message can be staged once for many readers, and the hypercube or the ring
-/// between nodes. doc/topologies.md lists the choices.
+/// node, where a message can be staged once for many readers, the hypercube, the circulant or
+/// the ring between nodes, and HierarchicalTopology to join the two. doc/topologies.md lists the
+/// choices.
 class AutoTopology : public MachineTopology {
  public:
   AutoTopology();

@@ -131,12 +131,15 @@ class MachineTopology : public DescribedClass {
   /// The class, and the keywords that shape its patterns. All ranks of a group must have the same.
   virtual std::string description() const { return class_name(); }
 
-  /// False only for the built-in classes themselves, whose patterns the test suite proves.
+  /// False only for the built-in classes themselves and compositions of them, whose patterns the
+  /// test suite proves.
   bool needs_proof() const { return proved_type_ == nullptr || typeid(*this) != *proved_type_; }
 
  private:
   friend class AutoTopology;
   friend class CirculantTopology;
+  friend class GraphTopology;
+  friend class HierarchicalTopology;
   friend class HypercubeTopology;
   friend class RankOrderTopology;
   friend class RingTopology;

@@ -6,7 +6,8 @@ target_compile_options(group_checks PRIVATE -O2)
 scmsg_test_program(test_group
   collective_test.cc fault_test.cc kernel_test.cc proof_test.cc send_test.cc setup_test.cc
   topology_test.cc)
-scmsg_test_program(test_topologies circulant_test.cc rankorder_test.cc)
+scmsg_test_program(test_topologies
+  circulant_test.cc graph_test.cc hierarchical_test.cc rankorder_test.cc)
 scmsg_test_program(test_group_memory memory_test.cc)
 scmsg_test_program(test_group_mpi mpi_test.cc)
 foreach(program test_group test_group_memory test_group_mpi test_topologies)
@@ -16,7 +17,7 @@ endforeach()
 foreach(suite Collective Fault Kernel Proof Send Setup Topology)
   scmsg_add_test(group.${suite} $<TARGET_FILE:test_group> ${suite}Test)
 endforeach()
-foreach(suite Circulant RankOrder)
+foreach(suite Circulant Graph Hierarchical RankOrder)
   scmsg_add_test(group.${suite} $<TARGET_FILE:test_topologies> ${suite}Test)
 endforeach()
 scmsg_add_test(group.Memory $<TARGET_FILE:test_group_memory>)

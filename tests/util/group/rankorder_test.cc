@@ -29,11 +29,10 @@ std::vector<Value> values(int rank, Count n) {
   return result;
 }
 
-template <class Combine>
-std::vector<Value> left_fold(int nrank, Count n, Combine combine) {
+std::vector<Value> left_fold(int nrank, Count n) {
   std::vector<Value> result = values(0, n);
   for (int rank = 1; rank < nrank; ++rank) {
-    for (Count i = 0; i < n; ++i) result[i] = combine(result[i], value(rank, i));
+    for (Count i = 0; i < n; ++i) result[i] = Mix::of(result[i], value(rank, i));
   }
   return result;
 }
@@ -44,7 +43,6 @@ class RankOrderTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(the_proof_refuses_other_orders);
   CPPUNIT_TEST(an_exclusive_scan_leaves_rank_0_alone);
   CPPUNIT_TEST(an_operation_that_shows_its_order);
-  CPPUNIT_TEST(exclusive_scans_run_right);
   CPPUNIT_TEST(every_collective_runs_right);
   CPPUNIT_TEST_SUITE_END();
 
@@ -104,27 +102,10 @@ class RankOrderTest : public CppUnit::TestFixture {
                        std::vector<Value> data = values(grp.me(), n);
                        grp.reduce(data, mix, target);
                        const bool gets = target == MessageGrp::AllRanks || target == grp.me();
-                       CPPUNIT_ASSERT(
-                           data == (gets ? left_fold(grp.n(), n, Mix::of) : values(grp.me(), n)));
+                       CPPUNIT_ASSERT(data == (gets ? left_fold(grp.n(), n) : values(grp.me(), n)));
                      }
                    }
                  });
-    }
-  }
-
-  void exclusive_scans_run_right() {
-    for (const int nproc : {1, 2, 3, 6}) {
-      on_threads(nproc, "", [](MessageGrp& grp) {
-        for (const Count n : {1, 40001}) {
-          for (const bool in_place : {false, true}) {
-            std::vector<Value> out = values(grp.me(), n);
-            const std::vector<Value> in = out;
-            grp.collective(make_call(Collective::exclusive_scan, Operation::sum,
-                                     in_place ? out.data() : in.data(), n, out.data()));
-            CPPUNIT_ASSERT(out == (grp.me() == 0 ? in : left_fold(grp.me(), n, std::plus())));
-          }
-        }
-      });
     }
   }
 

@@ -8,6 +8,7 @@
 #include <util/group/direct.h>
 #include <util/group/exchanges.h>
 #include <util/group/hcube.h>
+#include <util/group/hierarchical.h>
 #include <util/group/message.h>
 #include <util/group/ring.h>
 #include <util/group/topology/costs.h>
@@ -72,16 +73,21 @@ bool ring_pays(int nproc, const PatternRequest& request) {
   }
 }
 
+bool has_two_levels(const MessageGrp& grp) { return grp.nnode() > 1 && grp.nnode() < grp.n(); }
+
 }  // namespace
 
 AutoTopology::AutoTopology() : MachineTopology(typeid(AutoTopology)) {}
 AutoTopology::AutoTopology(const Ref<KeyVal>&) : AutoTopology() {}
 
 Ref<GlobalMsgIter> AutoTopology::global_msg_iter(const Ref<MessageGrp>& grp, int target) {
+  if (has_two_levels(*grp)) return HierarchicalTopology().global_msg_iter(grp, target);
   return new BinomialGMI(grp->n(), grp->me(), target);
 }
 
 Pattern AutoTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) {
+  if (has_two_levels(*grp))
+    return HierarchicalTopology().pattern(grp, request).because("several nodes");
   const int nproc = grp->n();
   if (grp->nnode() == 1 && nproc <= direct_wave + 1) {
     if (auto direct = within_node(nproc, grp->me(), request))

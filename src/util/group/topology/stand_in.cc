@@ -18,13 +18,17 @@ class StandInGrp : public detail::TransportlessGrp {
 
 }  // namespace
 
+Ref<MessageGrp> detail::stand_in(const std::shared_ptr<const Placement>& placement, int rank) {
+  return new StandInGrp(rank, placement);
+}
+
 Pattern detail::pattern_of_rank(MachineTopology& topology,
                                 const std::shared_ptr<const Placement>& placement, int rank,
                                 const PatternRequest& request) {
   static std::recursive_mutex mutex;
   std::unique_lock lock(mutex, std::defer_lock);
   if (topology.needs_proof()) lock.lock();
-  return topology.pattern(new StandInGrp(rank, placement), request);
+  return topology.pattern(stand_in(placement, rank), request);
 }
 
 }  // namespace sc

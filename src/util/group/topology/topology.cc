@@ -5,6 +5,7 @@
 #include <util/group/direct.h>
 #include <util/group/exchanges.h>
 #include <util/group/message.h>
+#include <util/group/topology/compose.h>
 #include <util/group/walks.h>
 
 namespace sc {
@@ -18,30 +19,22 @@ ClassDesc MachineTopology_cd(typeid(MachineTopology), "MachineTopology", 1, "pub
                              ClassDoc{"Says who sends which blocks to whom.", {}});
 
 /// An allgather that knows only trees: each rank's block in turn goes down that rank's tree.
-class TreeAllgatherGMI : public BlockMsgIter {
- public:
-  TreeAllgatherGMI(MachineTopology& topology, const Ref<MessageGrp>& grp)
-      : BlockMsgIter(grp->n(), grp->me()) {
-    nblock_ = nproc_;
-    for (int owner = 0; owner < nproc_; ++owner) {
-      const Ref<GlobalMsgIter> tree = tree_of(topology, grp, owner);
-      for (const Step& step : broadcast_along(*tree).steps) {
-        Transfers& transfers = steps_.emplace_back();
-        for (const auto& send : step.sends) transfers.sends.push_back({send.target, {owner}});
-        for (const auto& fold : step.folds) {
-          transfers.recvs.push_back({fold.operands[0].rank(), {owner}});
-        }
-      }
+Ref<GlobalMsgIter> allgather_by_trees(MachineTopology& topology, const Ref<MessageGrp>& grp) {
+  Ref<detail::ListedGMI> allgather = new detail::ListedGMI(grp->n(), grp->me(), 0, grp->n());
+  allgather->set_algorithm("each rank's tree in turn");
+  for (int owner = 0; owner < grp->n(); ++owner) {
+    for (const Step& step : broadcast_along(*tree_of(topology, grp, owner)).steps) {
+      std::vector<detail::ListedGMI::Message> sends;
+      std::vector<detail::ListedGMI::Message> recvs;
+      sends.reserve(step.sends.size());
+      recvs.reserve(step.folds.size());
+      for (const auto& send : step.sends) sends.push_back({send.target, {{owner}}});
+      for (const auto& fold : step.folds) recvs.push_back({fold.operands[0].rank(), {{owner}}});
+      allgather->add_step(sends, recvs);
     }
-    n_ = static_cast<int>(steps_.size());
   }
-  std::string algorithm() const override { return "each rank's tree in turn"; }
-
- private:
-  Transfers fwdtransfers() override { return steps_[i_]; }
-
-  std::vector<Transfers> steps_;
-};
+  return allgather;
+}
 
 }  // namespace
 
@@ -75,8 +68,8 @@ Pattern MachineTopology::pattern(const Ref<MessageGrp>& grp, const PatternReques
     case Collective::reduce: return reduce_along(*tree_of(*this, grp, root));
     case Collective::barrier:
     case Collective::allreduce: return allreduce_along(*tree_of(*this, grp, 0));
-    case Collective::allgather: return allgather_along(TreeAllgatherGMI(*this, grp));
-    case Collective::reduce_scatter: return reduce_scatter_along(TreeAllgatherGMI(*this, grp));
+    case Collective::allgather: return allgather_along(*allgather_by_trees(*this, grp));
+    case Collective::reduce_scatter: return reduce_scatter_along(*allgather_by_trees(*this, grp));
     case Collective::gather: return gather_along(DirectScatterGMI(nproc, me, root));
     case Collective::scatter: return scatter_along(DirectScatterGMI(nproc, me, root));
     case Collective::scan: return doubling_scan(nproc, me);
