@@ -182,7 +182,7 @@ class HierarchicalTest : public CppUnit::TestFixture {
              {Collective::allreduce, Collective::allgather, Collective::scatter}) {
           const Pattern pattern =
               detail::pattern_of_rank(topology, placement, 0, {collective, 0, nbyte});
-          CPPUNIT_ASSERT(pattern.steps.size() <= 2 * (63 + 2 * 10));
+          CPPUNIT_ASSERT(std::ssize(pattern.steps) <= 2L * (63 + 2 * 10));
         }
       }
     }

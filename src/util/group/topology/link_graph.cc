@@ -61,7 +61,13 @@ LinkGraph::LinkGraph(int nproc, const std::vector<Link>& links) : neighbours_(np
   for (int hop = 0; hop < span_ / 2; ++hop) centre_ = across.parent[centre_];
 }
 
-std::size_t LinkGraph::hash() const { return boost::hash_value(neighbours_); }
+std::size_t LinkGraph::hash() const {
+  std::size_t hash = 0;
+  for (const std::vector<int>& ranks : neighbours_) {
+    boost::hash_combine(hash, boost::hash_range(ranks.begin(), ranks.end()));
+  }
+  return hash;
+}
 
 LinkGraph::Paths LinkGraph::paths_from(int start) const {
   const std::vector<int> none(nproc(), -1);

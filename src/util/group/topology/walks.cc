@@ -51,13 +51,13 @@ std::optional<std::vector<BlockSet>> gaps_in(BlockSet blocks, std::vector<BlockS
   std::erase_if(touched, [&](BlockSet set) { return !set.overlaps(blocks); });
   if (strided(blocks) || std::ranges::any_of(touched, strided)) return std::nullopt;
   std::ranges::sort(touched, {}, &BlockSet::first);
-  touched.push_back({blocks.last() + 1});
   std::vector<BlockSet> gaps;
   int next = blocks.first;
   for (const BlockSet set : touched) {
     if (set.first > next) gaps.push_back({next, set.first - next});
     next = std::max(next, set.last() + 1);
   }
+  if (next <= blocks.last()) gaps.push_back({next, blocks.last() - next + 1});
   return gaps;
 }
 
