@@ -1,6 +1,6 @@
 set(host_sources
-  host/array.cc host/context.cc host/gpuipc.cc host/module.cc host/module_setup.cc
-  host/peer_memory.cc host/schedule_table.cc host/symmetric_heap.cc host/team.cc
+  host/array.cc host/context.cc host/gpuipc.cc host/device_tables.cc host/module.cc
+  host/module_setup.cc host/peer_memory.cc host/schedule_table.cc host/symmetric_heap.cc host/team.cc
   host/team_record.cc host/team_split.cc host/watchdog.cc)
 
 function(scmsg_gpu_library name)

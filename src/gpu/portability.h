@@ -136,7 +136,27 @@ inline Whereabouts locate(const void* address) {
 #endif
 }
 
+/// Whether the kernels of different processes take turns on the device, in slices of milliseconds.
+inline bool processes_take_turns([[maybe_unused]] int device) {
+#if defined(SCMSG_GPU_CUDA) && CUDART_VERSION >= 12030
+  int under_mps = 0;
+  return cudaDeviceGetAttribute(&under_mps, cudaDevAttrMpsEnabled, device) == cudaSuccess &&
+         under_mps == 0;
+#elif defined(SCMSG_GPU_STAND_IN)
+  return stand_in::machine.processes_take_turns;
+#else
+  return false;
+#endif
+}
+
 #ifdef SCMSG_DEVICE_CODE
+
+/// Keeps the next loop as it is. Unrolled, it would need more registers than there are.
+#ifdef SCMSG_GPU_STAND_IN
+#define SCMSG_ROLLED_LOOP
+#else
+#define SCMSG_ROLLED_LOOP _Pragma("unroll 1")
+#endif
 
 // Flags. Their order holds across all devices and the host.
 __device__ inline std::uint64_t load_acquire(std::uint64_t& word) {
@@ -161,10 +181,10 @@ __device__ inline void store_release(std::uint64_t& word, std::uint64_t value) {
 #endif
 }
 
-/// For a word that orders nothing else.
+// These order nothing else, unless there is a `fence`.
 __device__ inline std::uint64_t load_relaxed(std::uint64_t& word) {
 #if defined(SCMSG_GPU_STAND_IN)
-  return __atomic_load_n(&word, __ATOMIC_RELAXED);
+  return load_acquire(word);  // ThreadSanitizer does not model fences.
 #elif defined(SCMSG_GPU_CUDA)
   return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).load(
       cuda::memory_order_relaxed);
@@ -173,25 +193,48 @@ __device__ inline std::uint64_t load_relaxed(std::uint64_t& word) {
 #endif
 }
 
-/// As `store_release` of each word that is not null, for the price of one fence.
-__device__ inline void store_release_both(std::uint64_t* first, std::uint64_t first_value,
-                                          std::uint64_t* second, std::uint64_t second_value) {
+__device__ inline void store_relaxed(std::uint64_t& word, std::uint64_t value) {
 #if defined(SCMSG_GPU_STAND_IN)
-  const auto store = store_release;  // ThreadSanitizer does not model fences.
+  store_release(word, value);
 #elif defined(SCMSG_GPU_CUDA)
-  cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_system);
-  const auto store = [](std::uint64_t& word, std::uint64_t value) {
-    cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(
-        value, cuda::memory_order_relaxed);
-  };
+  cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(
+      value, cuda::memory_order_relaxed);
 #else
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
-  const auto store = [](std::uint64_t& word, std::uint64_t value) {
-    __hip_atomic_store(&word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
-  };
+  __hip_atomic_store(&word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
 #endif
-  if (first != nullptr) store(*first, first_value);
-  if (second != nullptr) store(*second, second_value);
+}
+
+/// Two relaxed accesses to words that share 16 aligned bytes, as one instruction where there is
+/// one.
+__device__ inline void load_pair(std::uint64_t* words, std::uint64_t& low, std::uint64_t& high) {
+#ifdef SCMSG_GPU_CUDA
+  asm volatile("ld.relaxed.sys.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(low), "=l"(high)
+               : "l"(words)
+               : "memory");
+#else
+  low = load_relaxed(words[0]);
+  high = load_relaxed(words[1]);
+#endif
+}
+
+__device__ inline void store_pair(std::uint64_t* words, std::uint64_t low, std::uint64_t high) {
+#ifdef SCMSG_GPU_CUDA
+  asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(words), "l"(low), "l"(high)
+               : "memory");
+#else
+  store_relaxed(words[0], low);
+  store_relaxed(words[1], high);
+#endif
+}
+
+/// Makes acquires of the relaxed loads before it, and releases of the relaxed stores after it.
+__device__ inline void fence() {
+#if defined(SCMSG_GPU_CUDA)
+  cuda::atomic_thread_fence(cuda::memory_order_acq_rel, cuda::thread_scope_system);
+#elif defined(SCMSG_GPU_HIP)
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
+#endif
 }
 
 /// A barrier of the block that orders its memory accesses, and says whether any thread gave true.
@@ -215,8 +258,8 @@ __device__ T& block_shared() {
 #ifdef SCMSG_GPU_STAND_IN
   return *static_cast<T*>(stand_in::block_memory(typeid(T), sizeof(T)));
 #else
-  __shared__ T object;
-  return object;
+  alignas(T) __shared__ std::byte bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
 #endif
 }
 

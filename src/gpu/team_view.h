@@ -8,7 +8,10 @@
 #include <gpu/device/team_memory.h>
 #include <gpu/portability.h>
 #ifdef SCMSG_DEVICE_CODE
+#include <gpu/device/arithmetic.h>
 #include <gpu/device/interpreter.h>
+#include <gpu/device/packet_interpreter.h>
+#include <gpu/device/served.h>
 #endif
 
 namespace sc::gpu {
@@ -39,30 +42,33 @@ class TeamView {
   // Collectives. All threads of one block make the call, with the same arguments, and a block of
   // every other member makes it on the same channel. The buffers may be any memory that the device
   // can write, and mean what they do in MessageGrp.
-  __device__ bool barrier() const { return move(Call{}); }
+  /// What any member's block wrote before it, all see after it.
+  __device__ bool barrier() const {
+    return run<Collective::barrier, Operation::none, std::byte>(nullptr, 0, nullptr);
+  }
   template <class T>
   __device__ bool broadcast(T* data, Count n, int root) const {
-    return move(make_call(Collective::broadcast, Operation::none, data, n, data, root));
+    return run<Collective::broadcast, Operation::none>(data, n, data, root);
   }
   template <class T>
   __device__ bool allgather(const T* part, Count n, T* whole) const {
-    return move(make_call(Collective::allgather, Operation::none, part, n, whole));
+    return run<Collective::allgather, Operation::none>(part, n, whole);
   }
   template <class T>
   __device__ bool alltoall(const T* in, Count n, T* out) const {
-    return move(make_call(Collective::alltoall, Operation::none, in, n, out));
+    return run<Collective::alltoall, Operation::none>(in, n, out);
   }
   template <Operation Op = Operation::sum, class T>
   __device__ bool reduce(const T* in, Count n, T* out, int root) const {
-    return combine<Op, T>(make_call(Collective::reduce, Op, in, n, out, root));
+    return run<Collective::reduce, Op>(in, n, out, root);
   }
   template <Operation Op = Operation::sum, class T>
   __device__ bool allreduce(const T* in, Count n, T* out) const {
-    return combine<Op, T>(make_call(Collective::allreduce, Op, in, n, out));
+    return run<Collective::allreduce, Op>(in, n, out);
   }
   template <Operation Op = Operation::sum, class T>
   __device__ bool reduce_scatter(const T* in, Count n, T* out) const {
-    return combine<Op, T>(make_call(Collective::reduce_scatter, Op, in, n, out));
+    return run<Collective::reduce_scatter, Op>(in, n, out);
   }
   template <class T>
   __device__ bool sum(T* data, Count n) const {
@@ -79,7 +85,7 @@ class TeamView {
         n > (state_.heap_end - offset) / sizeof(T)) {
       return refuse(), nullptr;
     }
-    return reinterpret_cast<T*>(detail::table_in(state_.base, state_).bases[rank] + offset);
+    return reinterpret_cast<T*>(table().bases[rank] + offset);
   }
 
   /// Copies to `rank`'s `to`, which is in the symmetric heap. The threads of `Strategy` share it.
@@ -109,26 +115,34 @@ class TeamView {
   __device__ bool wait(Signal* signal, Signal value, int from) const {
     return by_one_of<Strategy>([&] {
       if (!is_member(from)) return refuse();
-      return detail::await(state_, from, [&] { return vendor::load_acquire(*signal) >= value; });
+      return detail::await(table(), from, [&] { return vendor::load_acquire(*signal) >= value; });
     });
   }
 
  private:
   __device__ bool is_member(int rank) const { return rank >= 0 && rank < state_.n; }
   __device__ bool refuse() const {
-    return detail::raise(state_, {detail::Fault::bad_argument, -1, state_.me});
+    return detail::raise(table(), {detail::Fault::bad_argument, -1, state_.me});
   }
+  __device__ detail::TeamTable& table() const { return detail::table_of(state_); }
 
-  __device__ bool move(const Call& call) const {
-    return detail::Interpreter(state_, call, {channel_, 0, 1}).run([](const detail::Sweep&) {});
-  }
-  template <Operation Op, class T>
-  __device__ bool combine(const Call& call) const {
-    static_assert(detail::device_combines(element_of<T>(), Op),
+  template <Collective Kind, Operation Op, class T>
+  __device__ bool run(const T* in, Count n, T* out, int root = 0) const {
+    using namespace detail;
+    constexpr CollectiveTraits shape = traits(Kind);
+    static_assert(device_serves(make_call<T>(Kind, Op, nullptr, 0, nullptr), shape),
                   "the device lacks this operation on this type");
-    return detail::Interpreter(state_, call, {channel_, 0, 1}).run([](const detail::Sweep& sweep) {
-      detail::fold<T>(sweep, Op);
-    });
+    const Call call = make_call(Kind, Op, in, n, out, root);
+    if (!is_member(root) || channel_ < 0 || !device_serves(call, shape)) {
+      if (ByBlock::index() == 0) refuse();
+      __syncthreads();
+      return false;
+    }
+    const Plan plan = state_.plan(call, shape, state_.base + state_.schedules);
+    const Job job{{state_, call, plan, {channel_, 0, 1}}};
+    return fits_packets(call, plan.schedule, job.slices().piece())
+               ? run_with_packets(job, KnownArithmetic<T, Op>())
+               : Interpreter::run(job, KnownArithmetic<T, Op>());
   }
 
   template <class Strategy, class T>

@@ -52,11 +52,14 @@ if(TARGET scmsg::gpu)
   scmsg_gpu_sources(test_gpu_device test_kernels.cc)
   gpu_tests(device)
   if(SCMSG_GPU_PLATFORM STREQUAL cuda)
+    set(ptx_of ${SCMSG_GPU_COMPILER} -x cu --expt-relaxed-constexpr -std=c++20 -DSCMSG_GPU_CUDA
+      -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/tests -o /dev/stdout -ptx)
     # nvcc drops a host builtin from device code without a word. It did so to the size class.
-    gpu_test(device.code ${SCMSG_GPU_COMPILER} -x cu --expt-relaxed-constexpr -std=c++20 -DSCMSG_GPU_CUDA
-      -I${PROJECT_SOURCE_DIR}/src -ptx ${PROJECT_SOURCE_DIR}/src/gpu/host/kernel.cc -o /dev/stdout)
-    set_tests_properties(gpu.device.code PROPERTIES
-      PASS_REGULAR_EXPRESSION "clz\\.b64" FAIL_REGULAR_EXPRESSION "fma\\.rn\\.f")
+    gpu_test(device.code ${ptx_of} ${CMAKE_CURRENT_SOURCE_DIR}/test_kernels.cc)
+    set_tests_properties(gpu.device.code PROPERTIES PASS_REGULAR_EXPRESSION "clz\\.b64")
+    gpu_test(device.arithmetic ${ptx_of} ${PROJECT_SOURCE_DIR}/src/gpu/host/kernel.cc)
+    set_tests_properties(gpu.device.arithmetic PROPERTIES
+      PASS_REGULAR_EXPRESSION "mul\\.rn\\.f64" FAIL_REGULAR_EXPRESSION "fma\\.rn\\.f")
   endif()
   add_executable(gpu_targets_device)
   target_link_libraries(gpu_targets_device PRIVATE scmsg::gpu)

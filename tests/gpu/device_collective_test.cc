@@ -104,6 +104,7 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(every_type_and_operation);
   CPPUNIT_TEST(heap_on_some_ranks_only);
   CPPUNIT_TEST(what_the_device_lacks_is_staged);
+  CPPUNIT_TEST(short_calls_do_not_wait_for_turns);
   CPPUNIT_TEST(comes_after_the_default_stream);
   CPPUNIT_TEST(a_thousand_rounds_of_allocate_sum_free);
   CPPUNIT_TEST_SUITE_END();
@@ -115,6 +116,8 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
         const Allocator heap = Allocator::symmetric(gpu::world(grp));
         assert_uses_kernel(grp, true, [&] {
           Twins<double>(grp, 3, Allocator::device()).compare_all(0);
+          Twins<float>(grp, 333, Allocator::device()).compare_all(grp.me());
+          Twins<double>(grp, 701, heap).compare_all(0);
           Twins<double>(grp, 9001, Allocator::device()).compare_all(0);
           Twins<double>(grp, 20000, heap).compare_all(grp.n() == 3 ? grp.me() : 0);
         });
@@ -133,6 +136,7 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
         const Allocator allocator =
             seed % 4 ? Allocator::symmetric(gpu::world(grp)) : Allocator::device();
         assert_uses_kernel(grp, true, [&] {
+          Twins<double>(grp, 1 + 17 * Count{seed}, allocator).compare_all(0);
           Twins<double>(grp, 6000 + 1111 * Count{seed}, allocator).compare_all(0);
         });
       });
@@ -150,7 +154,9 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
       }
       twins.compare(Collective::allgather, Operation::none, 0, false, 1);
     };
+    // As packets, and too long for them.
     (compare(Twins<Types>(grp, 277, Allocator::device())), ...);
+    (compare(Twins<Types>(grp, 20001 / sizeof(Types) | 1, Allocator::device())), ...);
   }
 
   void every_type_and_operation() {
@@ -208,6 +214,19 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
     gpu::stand_in::machine.peer_access = false;
     const std::shared_ptr<void> restore(nullptr, [](void*) { gpu::stand_in::machine = {}; });
     on_ranks({2}, on_gpu(), without_teams("on rank 0"));
+#endif
+  }
+
+  void short_calls_do_not_wait_for_turns() {
+#ifdef SCMSG_GPU_STAND_IN
+    gpu::stand_in::machine.processes_take_turns = true;
+    const std::shared_ptr<void> restore(nullptr, [](void*) { gpu::stand_in::machine = {}; });
+    const bool as_threads = std::getenv("SCMSG_TEST_PROCESSES") == nullptr;
+    on_ranks({2}, on_gpu("GPUIPCTopology", "devices = 0"), [&](MessageGrp& grp) {
+      Array<double> values(std::vector(1000, 1.0), Allocator::symmetric(gpu::world(grp)));
+      assert_uses_kernel(grp, as_threads, [&] { grp.sum(values); });
+      CPPUNIT_ASSERT_EQUAL(1.0 * grp.n(), double(values[999]));
+    });
 #endif
   }
 

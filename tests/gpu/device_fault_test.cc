@@ -33,6 +33,7 @@ class DeviceFaultTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_rank_that_has_left);
   CPPUNIT_TEST(a_rank_throws_and_drops_its_arrays);
   CPPUNIT_TEST(calls_that_disagree);
+  CPPUNIT_TEST(ranks_that_all_wait_to_receive);
   CPPUNIT_TEST(a_stream_call_is_not_taken_for_a_kernels);
   CPPUNIT_TEST(bad_arguments);
   CPPUNIT_TEST(bad_inputs);
@@ -95,6 +96,18 @@ class DeviceFaultTest : public CppUnit::TestFixture {
         fails<CommunicationError>([&] { caller.sum(grp.me() == 1 ? odd_count : 100); },
                                   {"calls disagree", "rank 1"});
         CPPUNIT_ASSERT(caller.data.to_vector() == std::vector(20000, 1.0));
+        grp.sync();
+      });
+    }
+  }
+
+  void ranks_that_all_wait_to_receive() {
+    for (const Count n : {10, 20000}) {
+      on_threads(2, on_gpu(), [&](MessageGrp& grp) {
+        Caller caller(grp);
+        caller.world.broadcast(caller.data.data(), n, 1 - grp.me(), caller.stream.get());
+        fails<CommunicationError>([&] { caller.world.synchronize(caller.stream.get()); },
+                                  {"calls disagree"});
         grp.sync();
       });
     }

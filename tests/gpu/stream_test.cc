@@ -1,5 +1,6 @@
 // Calls that are ordered on a stream, replayed from a graph, or made inside a kernel.
 #include <chrono>
+#include <numeric>
 #include <thread>
 
 #include <gpu/gpu_checks.h>
@@ -36,6 +37,7 @@ class StreamTest : public CppUnit::TestFixture {
   CPPUNIT_TEST_SUITE(StreamTest);
   CPPUNIT_TEST(producer_sum_consumer_without_the_host);
   CPPUNIT_TEST(graph_replays_with_a_late_rank);
+  CPPUNIT_TEST(a_root_does_not_overrun_a_late_rank);
   CPPUNIT_TEST(every_collective_on_a_stream);
   CPPUNIT_TEST(collectives_inside_a_kernel);
   CPPUNIT_TEST(put_get_signal_and_wait);
@@ -80,6 +82,24 @@ class StreamTest : public CppUnit::TestFixture {
       pipeline.assert_right(100);
       gpu::check(hipGraphExecDestroy(runnable));
       gpu::check(hipGraphDestroy(graph));
+    });
+  }
+
+  void a_root_does_not_overrun_a_late_rank() {
+    on_ranks({3}, on_gpu(), [](MessageGrp& grp) {
+      const Team world = gpu::world(grp);
+      const auto stream = make_stream();
+      std::vector<long> sent(300);
+      std::iota(sent.begin(), sent.end(), 1);
+      Array<long> values(grp.me() == 0 ? sent : std::vector<long>(sent.size()),
+                         Allocator::device());
+      grp.sync();
+      if (grp.me() == 2) std::this_thread::sleep_for(std::chrono::milliseconds(60));
+      for (std::size_t i = 0; i < sent.size(); ++i)
+        world.broadcast(values.data() + i, 1, 0, stream.get());
+      world.synchronize(stream.get());
+      grp.sync();
+      CPPUNIT_ASSERT(values.to_vector() == sent);
     });
   }
 

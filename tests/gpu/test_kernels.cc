@@ -105,6 +105,10 @@ __global__ void ring_kernel(TeamView team, ArrayView<long> inbox, ArrayView<long
     }
     __syncthreads();
   }
+  outbox.fill<ByBlock>(team.me());
+  own += !team.put(inbox.data(), outbox.data(), inbox.size(), next);
+  own += !team.barrier();
+  inbox.for_each_index<ByBlock>([&](std::size_t i) { own += inbox[i] != previous; });
   add_up(own, nwrong);
 }
 

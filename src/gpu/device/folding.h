@@ -1,133 +1,118 @@
-// The sweep that moves all data on the device. A whole block makes each call.
+// The sweep that moves the data of long messages on the device.
 #pragma once
 
-#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include <gpu/strategy.h>
-#include <util/group/reduction/operations.h>
+#include <gpu/portability.h>
 #include <util/group/slices.h>
 
 namespace sc::gpu::detail {
 
 using sc::detail::Region;
 
-/// One piece of a pass: `nbyte` bytes of each of `from`, folded from left to right into each of
-/// `to`.
+/// In each piece of a pass, the sources are folded from left to right into each sink.
 struct Sweep {
-  const Region* from;
-  int nfrom;
-  const Region* to;
-  int nto;
-  std::size_t piece;
+  /// The sources, and then the sinks.
+  Region* regions;
+  std::size_t piece_bytes;
+  /// Of all pieces together.
   std::size_t nbyte;
+  std::int16_t nfrom;
+  std::int16_t nto;
+  /// The low bits of all addresses and pitches, or-ed together.
+  std::uint32_t misalignment;
+};
 
-  __device__ std::byte* at(const Region& region) const {
-    return region.data + piece * region.pitch;
-  }
-  __device__ bool is_aligned_to(std::size_t alignment) const {
-    std::uintptr_t bits = 0;
-    for (int i = 0; i < nfrom; ++i) bits |= reinterpret_cast<std::uintptr_t>(at(from[i]));
-    for (int i = 0; i < nto; ++i) bits |= reinterpret_cast<std::uintptr_t>(at(to[i]));
-    return bits % alignment == 0;
-  }
+/// The threads that share a sweep.
+struct Crew {
+  unsigned index;
+  unsigned count;
 };
 
 inline constexpr std::size_t widest_access = 16;
 
+/// Elements at their natural alignment, which for a complex number is that of one part.
 template <class T, int N>
-struct alignas(N > 1 || sizeof(T) == widest_access ? widest_access : alignof(T)) Pack {
+struct Lanes {
   T lanes[N];
 };
-/// An element at its natural alignment, which for a complex number is that of one part.
-template <class T>
-struct Single {
-  T lanes[1];
-};
+template <class T, int N>
+struct alignas(widest_access) Pack : Lanes<T, N> {};
 
-/// Folds items `begin` to `end`. A thread has `Depth` loads in flight, which is what fills the
-/// memory bus; it reads all its operands before it writes, so a sink may be a source.
-template <class Op, class Item, int Depth>
-__device__ void fold_items(const Sweep& sweep, std::size_t begin, std::size_t end) {
-  constexpr int nlane = sizeof(Item) / sizeof(Item::lanes[0]);
-  const std::size_t nthread = ByBlock::count();
-  for (std::size_t first = begin + ByBlock::index(); first < end; first += Depth * nthread) {
+template <class Op, class Item>
+__device__ void fold_into(Item& left, const Item& right) {
+  for (std::size_t lane = 0; lane < sizeof left.lanes / sizeof left.lanes[0]; ++lane) {
+    left.lanes[lane] = Op::apply(left.lanes[lane], right.lanes[lane]);
+  }
+}
+
+/// Folds items `begin` to `end` of a piece. A thread has `Depth` items of each of `Width` sources
+/// in flight, which is what fills the memory bus. It reads all its operands before it writes, so a
+/// sink may be a source.
+template <class Op, class Item, int Depth, int Width>
+__device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std::size_t begin,
+                           std::size_t end) {
+  const int nfrom = std::is_void_v<Op> ? 1 : sweep.nfrom;
+  for (std::size_t first = begin + crew.index; first < end; first += Depth * crew.count) {
+    const auto nleft = static_cast<unsigned>(sc::detail::least(end - first, Depth * crew.count));
+    const auto items_of = [&](int index) {
+      const Region& region = sweep.regions[index];
+      return reinterpret_cast<Item*>(region.data + piece * region.pitch) + first;
+    };
     const auto load = [&](int source, Item(&items)[Depth]) {
-      const Item* const data = reinterpret_cast<const Item*>(sweep.at(sweep.from[source]));
-      for (int d = 0; d < Depth; ++d)
-        items[d] = first + d * nthread < end ? data[first + d * nthread] : Item{};
+      const Item* const data = items_of(source < nfrom ? source : 0);
+      for (int d = 0; d < Depth; ++d) {
+        items[d] = source < nfrom && d * crew.count < nleft ? data[d * crew.count] : Item{};
+      }
     };
     Item results[Depth];
     load(0, results);
     if constexpr (!std::is_void_v<Op>) {
-      for (int source = 1; source < sweep.nfrom; ++source) {
-        Item operands[Depth];
-        load(source, operands);
-        for (int d = 0; d < Depth; ++d) {
-          for (int lane = 0; lane < nlane; ++lane) {
-            results[d].lanes[lane] = Op::apply(results[d].lanes[lane], operands[d].lanes[lane]);
-          }
+      SCMSG_ROLLED_LOOP
+      for (int source = 1; source < nfrom; source += Width) {
+        Item operands[Width][Depth];
+        for (int w = 0; w < Width; ++w) load(source + w, operands[w]);
+        for (int w = 0; w < Width; ++w) {
+          for (int d = 0; d < Depth && source + w < nfrom; ++d)
+            fold_into<Op>(results[d], operands[w][d]);
         }
       }
     }
+    SCMSG_ROLLED_LOOP
     for (int sink = 0; sink < sweep.nto; ++sink) {
-      Item* const data = reinterpret_cast<Item*>(sweep.at(sweep.to[sink]));
+      Item* const data = items_of(nfrom + sink);
       for (int d = 0; d < Depth; ++d) {
-        if (first + d * nthread < end) data[first + d * nthread] = results[d];
+        if (d * crew.count < nleft) data[d * crew.count] = results[d];
       }
     }
   }
 }
 
-/// 16 bytes at a time where all addresses allow it. `Op` is void for a copy.
+/// 16 bytes at a time where all addresses allow it. `Op` is void for a copy. Out of line, it has
+/// all the registers to itself.
 template <class Op, class T>
-__device__ void fold_as(const Sweep& sweep) {
+[[gnu::noinline]] __device__ void fold(const Sweep& sweep, Crew crew) {
   constexpr int nlane = widest_access / sizeof(T);
-  const std::size_t npack = sweep.is_aligned_to(widest_access) ? sweep.nbyte / widest_access : 0;
-  fold_items<Op, Pack<T, nlane>, (nlane > 4 ? 1 : 4)>(sweep, 0, npack);
-  fold_items<Op, Single<T>, 2>(sweep, npack * nlane, sweep.nbyte / sizeof(T));
+  constexpr bool copies = std::is_void_v<Op>;
+  constexpr int depth = nlane > 4 ? 1 : (copies ? 4 : 2);
+  constexpr int width = nlane > 4 ? 1 : 3;
+  std::size_t piece = 0;
+  for (std::size_t left = sweep.nbyte; left > 0; ++piece) {
+    const std::size_t nbyte = sc::detail::least(left, sweep.piece_bytes);
+    const std::size_t npack = sweep.misalignment % widest_access == 0 ? nbyte / widest_access : 0;
+    fold_items<Op, Pack<T, nlane>, depth, width>(sweep, crew, piece, 0, npack);
+    fold_items<Op, Lanes<T, 1>, (copies ? 8 : 4 / (nlane == 1 ? 2 : 1)), width>(
+        sweep, crew, piece, npack * nlane, nbyte / sizeof(T));
+    left -= nbyte;
+  }
 }
 
-__device__ inline void copy(const Sweep& sweep) {
-  const bool in_words = sweep.nbyte % 4 == 0 && sweep.is_aligned_to(4);
-  in_words ? fold_as<void, std::uint32_t>(sweep) : fold_as<void, std::uint8_t>(sweep);
-}
-
-/// Does sums and products in a type that neither overflows nor is promoted to one that does.
-template <class Op>
-struct Wrapping {
-  template <class T>
-  __device__ static T apply(T a, T b) {
-    using Wide = std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>;
-    return static_cast<T>(Op::apply(Wide{a}, Wide{b}));
-  }
-};
-
-/// Folds elements of type T. The operation must be one that `device_serves`.
-template <class T>
-__device__ void fold(const Sweep& sweep, Operation operation) {
-  using namespace sc::detail;
-  if constexpr (std::is_integral_v<T>) {
-    using Bits = std::make_unsigned_t<T>;
-    if (operation == Operation::sum) fold_as<Wrapping<IntegerSum>, Bits>(sweep);
-    if (operation == Operation::product) fold_as<Wrapping<IntegerProduct>, Bits>(sweep);
-    if (operation == Operation::min) fold_as<IntegerMin, T>(sweep);
-    if (operation == Operation::max) fold_as<IntegerMax, T>(sweep);
-    if (operation == Operation::bit_and) fold_as<BitAnd, Bits>(sweep);
-    if (operation == Operation::bit_or) fold_as<BitOr, Bits>(sweep);
-    if (operation == Operation::bit_xor) fold_as<BitXor, Bits>(sweep);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    if (operation == Operation::sum) fold_as<RealSum, T>(sweep);
-    if (operation == Operation::product) fold_as<RealProduct, T>(sweep);
-    if (operation == Operation::min) fold_as<RealMin, T>(sweep);
-    if (operation == Operation::max) fold_as<RealMax, T>(sweep);
-  } else {
-    if (operation == Operation::sum) fold_as<RealSum, typename T::value_type>(sweep);
-    if (operation == Operation::product)
-      fold_as<ComplexProduct, Complex<typename T::value_type>>(sweep);
-  }
+__device__ inline void copy(const Sweep& sweep, Crew crew) {
+  const std::size_t bits = sweep.misalignment | sweep.nbyte | sweep.piece_bytes;
+  if (bits % 8 == 0) return fold<void, std::uint64_t>(sweep, crew);
+  bits % 4 == 0 ? fold<void, std::uint32_t>(sweep, crew) : fold<void, std::uint8_t>(sweep, crew);
 }
 
 }  // namespace sc::gpu::detail

@@ -3,77 +3,35 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <new>
 
 #include <gpu/device/folding.h>
-#include <gpu/device/served.h>
-#include <gpu/device/waiting.h>
-#include <util/group/runtime/call_record.h>
-#include <util/group/slices.h>
+#include <gpu/device/job.h>
 
 namespace sc::gpu::detail {
 
-/// Which part of a call a block does. The same block of every member does the same part.
-struct Assignment {
-  int channel;
-  int share;
-  int nshare;
-};
-
-/// Each peer is looked after by one thread, which alone touches its state: it waits for the peer's
-/// flags, finds the addresses, and sets the flags. Between those, all threads sweep.
+/// It lives in shared memory, so that the threads' registers are free for the sweeps. It takes a
+/// batch of passes at a time: a thread for each route and each pass finds addresses and lengths;
+/// a thread for each peer, which alone touches that peer's state, waits for its flags; all threads
+/// sweep; and the peers' threads set the flags.
 ///
 /// A message is staged in the sender's memory, or lent where it stands if that is in the heap. The
 /// sending steps use the two halves of the staging area in turn, and a step opens only when the one
 /// before last has been consumed. That is the room for two steps that a schedule needs.
 class Interpreter {
  public:
-  __device__ Interpreter(const TeamState& team, const Call& call, Assignment assignment)
-      : team_(team),
-        call_(call),
-        assignment_(assignment),
-        table_(table_in(team.base, team)),
-        block_(vendor::block_shared<BlockState>()),
-        work_space_(team.work_space + team.step_bytes * 3 * assignment.channel) {}
-
-  /// `fold(sweep)` combines several operands. Returns false, in every thread, if the team has
-  /// failed.
-  template <class Fold>
-  __device__ bool run(Fold fold) {
-    if (!is_valid()) return false;
-    const CollectiveTraits shape = table_.shapes[static_cast<int>(call_.collective)];
-    const DeviceSchedule* const stored = find_schedule(shape);
-    const DeviceSchedule schedule = *stored;
-    const Pass* const passes = fetch_passes(stored);
-    if (!begin(schedule)) return false;
-    const Port* const ports = reinterpret_cast<const Port*>(passes + schedule.npass);
-    sc::detail::Slices slices(call_, shape, schedule.nblock, team_.me,
-                              team_.base + work_space_ + 2 * team_.step_bytes);
-    if (assignment_.nshare > 1) slices.take_share(assignment_.share, assignment_.nshare);
-    if (slices.piece() * schedule.width > team_.step_bytes / 2) {
-      slices.limit(team_.step_bytes / schedule.width / line * line);
+  /// Returns false, in every thread, if the team has failed.
+  template <class Arithmetic>
+  __device__ static bool run(const Job& job, Arithmetic arithmetic) {
+    Interpreter& shared = CallMemory::as<Interpreter>();
+    if (ByBlock::index() == ByBlock::count() - 1) new (&shared) Interpreter(job);
+    if (!shared.begin(job)) return false;
+    while (!shared.is_done_) {
+      if (!shared.prepare_batch()) return false;
+      shared.sweep_batch(arithmetic);
+      share_out(shared.job_.team.n, [&](int rank) { return shared.signal(rank), true; });
     }
-    std::uint64_t slice_time = 1;
-    do {
-      for (int i = 0; i < schedule.npass; ++i) {
-        const Pass& pass = passes[i];
-        if (!run_pass(
-                {pass, ports + pass.first_port, slices, slice_time, slices.bytes_of(pass.blocks)},
-                fold))
-          return false;
-        // A fence is dear, so a step's sends are signalled together, and then its folds.
-        const auto is_send = [&](const Pass& one) {
-          const Port& sink = ports[one.first_port + one.nsource];
-          return sink.place.is_peer() && sink.step == one.step;
-        };
-        if (i + 1 < schedule.npass && passes[i + 1].step == pass.step &&
-            is_send(passes[i + 1]) == is_send(pass))
-          continue;
-        for_own_ranks([&](int rank) { return signal(rank), true; });
-      }
-      slice_time += schedule.nstep;
-    } while (slices.next());
-    return end();
+    return shared.end();
   }
 
  private:
@@ -81,164 +39,197 @@ class Interpreter {
   /// Below this, a copy is quicker than waiting for a loan to come back.
   static constexpr std::size_t shortest_loan = 4 << 10;
 
+  /// Up to here, independent passes are quicker side by side than one after the other.
+  static constexpr std::size_t longest_piece_side_by_side = 64 << 10;
+
   struct Peer {
     PeerCounts counts;
     std::byte* base;
     /// The number of the message lent in the latest sending step, and in the one before; or 0.
     std::uint64_t latest_loan;
     std::uint64_t earlier_loan;
-    /// What `signal` is to do.
-    bool releases;
+    /// What `signal` is to post, and whether it is to release a message.
+    std::uint64_t offset;
+    std::uint64_t pitch;
+    std::uint16_t header;
     bool posts;
-    Cell outgoing;
+    bool releases;
   };
-  struct BlockState {
-    Peer peers[most_members];
-    Region from[most_ports];
-    Region to[most_ports];
-    int nto;
-    alignas(Pass) std::byte tables[2 << 10];
+  /// A peer's route in the batch, in one direction.
+  struct Appointment {
+    bool exists;
+    std::uint8_t route;
+    std::uint8_t pass;
+    bool lendable;
+    bool writable;
   };
-  struct Work {
-    const Pass& pass;
-    const Port* sources;
-    const sc::detail::Slices& slices;
-    std::uint64_t slice_time;
-    std::size_t nbyte;
-
-    __device__ const Port* sinks() const { return sources + pass.nsource; }
-    __device__ Region local(const Port& port) const {
-      return slices.region_of(port.place, pass.blocks);
-    }
+  /// Where a pass's result stands, for a loan, or else is to be staged.
+  struct Outlet {
+    std::uint32_t home;
+    std::uint32_t staging;
   };
 
-  /// Calls `attend` for each rank that this thread looks after, while it returns true.
-  template <class Attend>
-  __device__ bool for_own_ranks(Attend attend) const {
-    const int nthread = static_cast<int>(ByBlock::count());
-    for (int rank = static_cast<int>(ByBlock::index()); rank < team_.n; rank += nthread) {
-      if (!attend(rank)) return false;
-    }
-    return true;
-  }
-  __device__ Link& link_in(std::byte* base, int peer) const {
-    return *reinterpret_cast<Link*>(base + team_.link_offset(assignment_.channel, peer));
-  }
+  // NOLINTNEXTLINE(*-member-init): the tables are filled in by all threads.
+  __device__ explicit Interpreter(const Job& job)
+      : job_(job),
+        slices_(job.slices()),
+        next_batch_(*job.plan.batches()),
+        stamp_(job.stamp_after(job.link(job.team.me).stamp)),
+        half_(job.link(job.team.me).staging_half),
+        is_done_(job.plan.schedule.nbatch == 0) {}
 
-  __device__ bool is_valid() const {
-    if (call_.root >= 0 && call_.root < team_.n && assignment_.channel >= 0 &&
-        assignment_.channel <= team_.nchannel &&
-        device_serves(call_, table_.shapes[static_cast<int>(call_.collective)])) {
-      return true;
-    }
-    if (ByBlock::index() == 0) raise(team_, {Fault::bad_argument, -1, team_.me});
-    __syncthreads();
-    return false;
-  }
-
-  /// Every acquire empties the first-level cache, so a table that fits is kept in shared memory. It
-  /// may be read after the next barrier.
-  __device__ const Pass* fetch_passes(const DeviceSchedule* stored) {
-    if (stored->nbyte > sizeof block_.tables) return reinterpret_cast<const Pass*>(stored + 1);
-    for (std::size_t at = 4 * ByBlock::index(); at < stored->nbyte; at += 4 * ByBlock::count()) {
-      memcpy(block_.tables + at, reinterpret_cast<const std::uint32_t*>(stored + 1) + at / 4, 4);
-    }
-    return reinterpret_cast<const Pass*>(block_.tables);
-  }
-
-  __device__ bool begin(const DeviceSchedule& schedule) {
-    using sc::detail::CallRecord;
-    const Link& own = link_in(team_.base, team_.me);
-    hash_ = CallRecord::of(call_, CallRecord::Origin::user).mixed_into(own.hash + 1);
-    // A call on other blocks than its peer's cuts the data differently.
-    const std::uint64_t particulars =
-        team_.nrefused << 44 ^ std::uint64_t(assignment_.nshare) << 32 ^ schedule.fingerprint;
-    stamp_ = (hash_ ^ particulars << Cell::stamp_shift) >> Cell::stamp_shift;
-    half_ = own.staging_half;
-    for_own_ranks([&](int rank) {
-      block_.peers[rank] = {
-          link_in(team_.base, rank).counts, table_.bases[rank], 0, 0, false, false, {}};
+  __device__ bool begin(const Job& job) {
+    const DeviceSchedule& schedule = job.plan.schedule;
+    const auto can_lend = [&](const void* data) {
+      return data == nullptr || job.team.in_heap(data);
+    };
+    const bool lends_all =
+        schedule.lends_all && can_lend(job.call.input) && can_lend(job.call.output);
+    share_out<1>(job.team.n, [&](int rank) {
+      peers_[rank] = {job.link(rank).counts, job.table().bases[rank], 0, 0, 0, 0, 0, false, false};
+      sources_[rank].exists = sinks_[rank].exists = false;
       return true;
     });
+    const bool greeted =
+        share_out(job.team.n, [&](int rank) { return job.greet(rank, lends_all); });
     // It also makes all that the block has written before the call part of its input.
-    return !vendor::block_any(ByBlock::index() == 0 && has_failed(team_));
+    if (vendor::block_any(!greeted)) return false;
+
+    // Slices are for the sake of the work space, so they are not cut if no member needs that.
+    const bool is_long = staged_pitch() * schedule.width > job.team.step_bytes;
+    const bool cuts = is_long && vendor::block_any(!share_out(job.team.n, [&](int rank) {
+                        return lends_all && job.await_announcement(rank, stamp_) &&
+                               (job.announcement(rank, stamp_) & Stamp::lends_all) != 0;
+                      }));
+    if (ByBlock::index() == 0) {
+      shortest_loan_ = is_long && !cuts ? 1 : shortest_loan;
+      if (cuts) slices_.limit(job.team.step_bytes / schedule.width / line * line);
+      open_batch();
+    }
+    return !vendor::block_any(cuts && ByBlock::index() == 0 && has_failed(job.table()));
   }
 
   __device__ bool end() {
-    const bool settled = for_own_ranks([&](int rank) {
-      Link& link = link_in(team_.base, rank);
-      link.counts = block_.peers[rank].counts;
-      if (rank != team_.me) return settle(rank, UINT64_MAX);
-      link.hash = hash_;
+    const bool settled = share_out(job_.team.n, [&](int rank) {
+      Link& link = job_.link(rank);
+      link.counts = peers_[rank].counts;
+      if (rank != job_.team.me) return settle(rank, UINT64_MAX);
+      link.stamp = stamp_;
       link.staging_half = half_;
       return true;
     });
     return !vendor::block_any(!settled);
   }
 
-  __device__ const DeviceSchedule* find_schedule(const CollectiveTraits& shape) const {
-    const std::byte* const schedules = team_.base + team_.schedules;
-    const std::size_t entry = team_.index_of(call_.collective, call_.root, call_.size_class(),
-                                             is_in_place(call_, shape, team_.me));
-    return reinterpret_cast<const DeviceSchedule*>(
-        schedules + reinterpret_cast<const std::uint32_t*>(schedules)[entry]);
+  __device__ std::size_t staged_pitch() const {
+    return sc::detail::round_up(slices_.piece(), line);
+  }
+
+  __device__ void open_batch() {
+    batch_ = next_batch_;
+    opens_step_ = batch_.sends && slice_time_ + batch_.send_step != latest_time_;
+    half_ ^= opens_step_;
+  }
+
+  __device__ void close_batch() {
+    if (opens_step_) {
+      earlier_time_ = latest_time_;
+      latest_time_ = slice_time_ + batch_.send_step;
+    }
+    if (++ibatch_ == job_.plan.schedule.nbatch) {
+      ibatch_ = 0;
+      slice_time_ += job_.plan.schedule.nstep;
+      is_done_ = !slices_.next();
+    }
+  }
+
+  __device__ bool prepare_batch() {
+    const Plan& plan = job_.plan;
+    share_out(batch_.nroute, [&](int i) { return place_route(i), true; });
+    share_out<2>(batch_.npass, [&](int i) { return measure_pass(i), true; });
+    share_out<3>(1, [&](int) {
+      next_batch_ = plan.batches()[ibatch_ + 1 < plan.schedule.nbatch ? ibatch_ + 1 : 0];
+      return true;
+    });
+    __syncthreads();
+    const bool ready = share_out(job_.team.n, [&](int rank) {
+      if (rank == job_.team.me) return true;
+      if (batch_.overwrites_loans && !settle(rank, slice_time_ + batch_.step)) return false;
+      return (!opens_step_ || open_step(rank)) && meet(rank);
+    });
+    return !vendor::block_any(!ready);
+  }
+
+  __device__ void place_route(int i) {
+    const Route route = job_.plan.routes[batch_.first_route + i];
+    if (route.place.is_peer()) {
+      (route.is_sink ? sinks_ : sources_)[route.place.valid_rank()] = {
+          true, static_cast<std::uint8_t>(i), route.pass_in_batch, route.lendable, route.writable};
+    } else {
+      regions_[i] = slices_.region_of(route.place, route.blocks);
+    }
+  }
+
+  __device__ void measure_pass(int i) {
+    const DevicePass pass = job_.plan.passes()[batch_.first_pass + i];
+    sweeps_[i] = {regions_ + (pass.first_route - batch_.first_route),
+                  slices_.piece(),
+                  slices_.bytes_of(pass.blocks),
+                  static_cast<std::int16_t>(pass.nsource),
+                  static_cast<std::int16_t>(pass.nsink),
+                  0};
+    outlets_[i] = {static_cast<std::uint32_t>(pass.home_route - batch_.first_route),
+                   static_cast<std::uint32_t>(pass.nblock_staged_before)};
+  }
+
+  template <class Arithmetic>
+  __device__ void sweep_batch(Arithmetic arithmetic) {
+    const auto npass = static_cast<unsigned>(batch_.npass);
+    const Crew all{static_cast<unsigned>(ByBlock::index()),
+                   static_cast<unsigned>(ByBlock::count())};
+    const bool side_by_side = batch_.independent && npass > 1 && npass <= all.count &&
+                              slices_.piece() <= longest_piece_side_by_side;
+    share_out(batch_.npass, [&](int i) { return tidy(sweeps_[i]), true; });
+    __syncthreads();
+    if (all.index + 1 == all.count) {
+      close_batch();
+      if (!is_done_) open_batch();
+    }
+    const auto sweep = [&](const Sweep& pass, Crew crew) {
+      if (pass.nto == 0) return;
+      if (pass.nfrom == 1) return copy(pass, crew);
+      arithmetic([&](auto operation, auto lane) {
+        fold<decltype(operation), decltype(lane)>(pass, crew);
+      });
+    };
+    unsigned size = side_by_side ? all.count / npass : all.count;
+    if (side_by_side && size > 32) size -= size % 32;
+    for (unsigned pass = all.index / size; pass < npass; pass += side_by_side ? npass : 1) {
+      sweep(sweeps_[pass], {all.index % size, size});
+      if (!side_by_side && pass + 1 < npass) __syncthreads();
+    }
+    __syncthreads();
+  }
+
+  template <class Ready>
+  __device__ bool await(int rank, Ready ready) const {
+    return job_.await_in_call(stamp_, [=] { return rank; }, ready);
   }
 
   __device__ bool await_consumed(int rank, std::uint64_t nmessage) const {
-    std::uint64_t& consumed = link_in(team_.base, rank).consumed_by_peer;
-    return nmessage == 0 ||
-           await(team_, rank, [&] { return vendor::load_acquire(consumed) >= nmessage; });
+    std::uint64_t& consumed = job_.link(rank).consumed_by_peer;
+    return nmessage == 0 || await(rank, [&] { return vendor::load_acquire(consumed) >= nmessage; });
   }
 
   /// Waits for what was lent to `rank` before `time`.
   __device__ bool settle(int rank, std::uint64_t time) const {
-    const Peer& peer = block_.peers[rank];
+    const Peer& peer = peers_[rank];
     if (latest_time_ < time && peer.latest_loan != 0) return await_consumed(rank, peer.latest_loan);
     return earlier_time_ >= time || await_consumed(rank, peer.earlier_loan);
   }
 
-  template <class Fold>
-  __device__ bool run_pass(const Work& work, Fold fold) {
-    const Pass& pass = work.pass;
-    const std::uint64_t send_time = work.slice_time + work.sinks()[pass.nsink - 1].step;
-    const bool opens_step = pass.ntarget > 0 && send_time != latest_time_;
-    if (opens_step) {
-      half_ ^= 1;
-      nbyte_staged_ = 0;
-    }
-    const bool ready = for_own_ranks([&](int rank) {
-      if (rank == team_.me) return find_buffers(work), true;
-      if (pass.overwrites_loans && !settle(rank, work.slice_time + pass.step)) return false;
-      return (!opens_step || open_step(rank)) && meet(rank, work);
-    });
-    if (opens_step) {
-      earlier_time_ = latest_time_;
-      latest_time_ = send_time;
-    }
-    if (pass.ntarget > 0) nbyte_staged_ += sc::detail::round_up(work.nbyte, line);
-    if (vendor::block_any(!ready)) return false;
-
-    if (ByBlock::index() == 0) drop_needless_sinks(pass);
-    __syncthreads();
-    Sweep sweep{block_.from, pass.nsource, block_.to, block_.nto, 0, 0};
-    for (std::size_t left = sweep.nto > 0 ? work.nbyte : 0; left > 0;
-         left -= sweep.nbyte, ++sweep.piece) {
-      sweep.nbyte = sc::detail::least(work.slices.piece(), left);
-      sweep.nfrom == 1 ? copy(sweep) : fold(sweep);
-    }
-    __syncthreads();
-    return true;
-  }
-
-  __device__ void find_buffers(const Work& work) {
-    for (int i = 0; i < work.pass.nsource; ++i) {
-      if (!work.sources[i].place.is_peer()) block_.from[i] = work.local(work.sources[i]);
-    }
-    if (!work.sinks()[0].place.is_peer()) block_.to[0] = work.local(work.sinks()[0]);
-  }
-
   __device__ bool open_step(int rank) {
-    Peer& peer = block_.peers[rank];
+    Peer& peer = peers_[rank];
     if (!await_consumed(rank, peer.counts.sent_through_earlier)) return false;
     peer.counts.sent_through_earlier = peer.counts.sent_through_latest;
     peer.earlier_loan = peer.latest_loan;
@@ -246,112 +237,140 @@ class Interpreter {
     return true;
   }
 
-  /// Waits for the message from `rank`, and finds room for the one to it, if the pass has those.
-  __device__ bool meet(int rank, const Work& work) {
-    Peer& peer = block_.peers[rank];
+  /// Waits for the message from `rank`, and finds room for the one to it, if the batch has those.
+  __device__ bool meet(int rank) {
+    Peer& peer = peers_[rank];
+    const Appointment source = sources_[rank];
+    const Appointment sink = sinks_[rank];
+    sources_[rank].exists = sinks_[rank].exists = false;
+    peer.releases = source.exists;
+    peer.posts = sink.exists;
     Cell incoming{};
-    for (int i = 0; i < work.pass.nsource; ++i) {
-      if (work.sources[i].place != Place::peer(rank)) continue;
+    if (source.exists) {
       if (!receive(rank, incoming)) return false;
-      block_.from[i] = {
-          (incoming.header & Cell::returned ? team_.base : peer.base) + incoming.offset,
+      regions_[source.route] = {
+          (incoming.header & Cell::returned ? job_.team.base : peer.base) + incoming.offset,
           incoming.pitch};
-      peer.releases = true;
     }
-    for (int i = 0; i < work.pass.nsink; ++i) {
-      if (work.sinks()[i].place != Place::peer(rank)) continue;
-      block_.to[i] = find_room(peer, work, work.sinks()[i], incoming);
-      peer.posts = true;
+    if (sink.exists) {
+      const bool returns = incoming.header & Cell::writable && source.pass == sink.pass;
+      regions_[sink.route] = returns ? give_back(peer, incoming) : find_room(peer, sink);
     }
     return true;
   }
 
   __device__ bool receive(int rank, Cell& incoming) const {
-    const std::uint64_t number = block_.peers[rank].counts.received + 1;
-    Cell& cell = link_in(team_.base, rank).inbox[number % 2];
+    const std::uint64_t number = peers_[rank].counts.received + 1;
+    Cell& cell = job_.link(rank).inbox[number % 2];
     const auto arrived = [&] {
       incoming.header = vendor::load_acquire(cell.header);
       return ((incoming.header ^ number) & Cell::number_mask) == 0;
     };
-    if (!await(team_, rank, arrived)) return false;
-    if (incoming.header >> Cell::stamp_shift != stamp_)
-      return raise(team_, {Fault::disagreement, rank, team_.me});
+    if (!await(rank, arrived)) return false;
+    if (((incoming.header ^ stamp_) & Stamp::hash_mask) != 0)
+      return raise(job_.table(), {Fault::disagreement, rank, job_.team.me});
     incoming.offset = cell.offset;
     incoming.pitch = cell.pitch;
     return true;
   }
 
-  /// Drafts the peer's cell, and returns where the sweep is to write: nowhere, for a loan.
-  __device__ Region find_room(Peer& peer, const Work& work, const Port& sink,
-                              const Cell& incoming) const {
-    if (incoming.header & Cell::writable) {
-      peer.outgoing = {Cell::returned, incoming.offset, incoming.pitch, 0};
-      return {peer.base + incoming.offset, incoming.pitch};
-    }
-    if (sink.lendable && work.nbyte >= shortest_loan) {
-      const Region home =
-          work.local(work.sinks()[0].place.is_peer() ? work.sources[0] : work.sinks()[0]);
-      const std::size_t offset = reinterpret_cast<std::uintptr_t>(home.data) -
-                                 reinterpret_cast<std::uintptr_t>(team_.base);
-      if (offset >= team_.heap_begin && offset < team_.heap_end) {
-        peer.outgoing = {sink.writable ? Cell::writable : 0, offset, home.pitch, 0};
+  // These draft the peer's cell, and return where the sweep is to write: nowhere, for a loan.
+  __device__ static Region give_back(Peer& peer, const Cell& incoming) {
+    draft(peer, Cell::returned, incoming.offset, incoming.pitch);
+    return {peer.base + incoming.offset, incoming.pitch};
+  }
+  __device__ Region find_room(Peer& peer, const Appointment& sink) const {
+    const TeamState& team = job_.team;
+    const Outlet outlet = outlets_[sink.pass];
+    if (sink.lendable && sweeps_[sink.pass].nbyte >= shortest_loan_) {
+      if (const Region home = regions_[outlet.home]; team.in_heap(home.data)) {
+        draft(peer, sink.writable ? Cell::writable : 0, home.data - team.base, home.pitch);
         peer.latest_loan = peer.counts.sent + 1;
         return {nullptr, 0};
       }
     }
-    peer.outgoing = {0, work_space_ + half_ * team_.step_bytes + nbyte_staged_, work.slices.piece(),
-                     0};
-    return {team_.base + peer.outgoing.offset, peer.outgoing.pitch};
+    const std::size_t pitch = staged_pitch();
+    draft(peer, 0, job_.work_space() + half_ * team.step_bytes + outlet.staging * pitch, pitch);
+    return {team.base + peer.offset, pitch};
+  }
+  __device__ static void draft(Peer& peer, std::uint64_t flags, std::uint64_t offset,
+                               std::uint64_t pitch) {
+    peer.header = static_cast<std::uint16_t>(flags);
+    peer.offset = offset;
+    peer.pitch = pitch;
   }
 
   /// Leaves out loans, all but one of the peers that read the same staged copy, and a copy onto
-  /// itself.
-  __device__ void drop_needless_sinks(const Pass& pass) {
-    int nto = 0;
-    for (int i = 0; i < pass.nsink; ++i) {
-      const Region sink = block_.to[i];
-      bool needed = sink.data != nullptr && (pass.nsource > 1 || sink.data != block_.from[0].data);
-      for (int kept = 0; kept < nto && needed; ++kept) needed = block_.to[kept].data != sink.data;
-      if (needed) block_.to[nto++] = sink;
+  /// itself. Notes the alignment of the rest.
+  __device__ void tidy(Sweep& sweep) const {
+    const std::byte* const work_space = job_.team.base + job_.work_space();
+    const std::size_t staging_bytes = 2 * job_.team.step_bytes;
+    const std::byte* const itself = sweep.nfrom == 1 ? sweep.regions[0].data : nullptr;
+    const std::uintptr_t pitch_mask = sweep.nbyte > sweep.piece_bytes ? UINTPTR_MAX : 0;
+    const int nfrom = sweep.nfrom;
+    const int nregion = nfrom + sweep.nto;
+    Region* const regions = sweep.regions;
+    std::uintptr_t bits = 0;
+    bool has_staged = false;
+    int nkept = 0;
+    for (int i = 0; i < nregion; ++i) {
+      const Region region = regions[i];
+      const auto address = reinterpret_cast<std::uintptr_t>(region.data);
+      if (i >= nfrom) {
+        const bool is_staged =
+            address - reinterpret_cast<std::uintptr_t>(work_space) < staging_bytes;
+        if (region.data == nullptr || region.data == itself || (is_staged && has_staged)) continue;
+        has_staged |= is_staged;
+      }
+      regions[nkept++] = region;
+      bits |= address | (region.pitch & pitch_mask);
     }
-    block_.nto = nto;
+    sweep.nto = static_cast<std::int16_t>(nkept - nfrom);
+    sweep.misalignment = static_cast<std::uint32_t>(bits);
   }
 
   /// The barrier before it has made the whole block's reads and writes part of these releases.
   __device__ void signal(int rank) {
-    Peer& peer = block_.peers[rank];
+    Peer& peer = peers_[rank];
     if (!peer.posts && !peer.releases) return;
-    Link& theirs = link_in(peer.base, team_.me);
+    Link& theirs = job_.link_in(peer.base, job_.team.me);
     PeerCounts& counts = peer.counts;
     counts.received += peer.releases;
     counts.sent += peer.posts;
     Cell& cell = theirs.inbox[counts.sent % 2];
     if (peer.posts) {
       counts.sent_through_latest = counts.sent;
-      cell.offset = peer.outgoing.offset;
-      cell.pitch = peer.outgoing.pitch;
+      cell.offset = peer.offset;
+      cell.pitch = peer.pitch;
     }
-    const std::uint64_t header =
-        stamp_ << Cell::stamp_shift | peer.outgoing.header | (counts.sent & Cell::number_mask);
-    vendor::store_release_both(peer.posts ? &cell.header : nullptr, header,
-                               peer.releases ? &theirs.consumed_by_peer : nullptr, counts.received);
-    peer.posts = peer.releases = false;
+    vendor::fence();
+    if (peer.posts) {
+      vendor::store_relaxed(cell.header, (stamp_ & Stamp::hash_mask) | peer.header |
+                                             (counts.sent & Cell::number_mask));
+    }
+    if (peer.releases) vendor::store_relaxed(theirs.consumed_by_peer, counts.received);
   }
 
-  const TeamState& team_;
-  const Call& call_;
-  Assignment assignment_;
-  TeamTable& table_;
-  BlockState& block_;
-  std::size_t work_space_;
-  // Every thread keeps these, and all keep the same.
-  std::uint64_t hash_ = 0;
-  std::uint64_t stamp_ = 0;
-  std::uint64_t half_ = 0;
-  std::size_t nbyte_staged_ = 0;
+  Job job_;
+  sc::detail::Slices slices_;
+  Batch next_batch_;
+  std::uint64_t stamp_;
+  std::uint64_t half_;
+  bool is_done_;
+  bool opens_step_ = false;
+  int ibatch_ = 0;
+  std::size_t shortest_loan_ = 0;
+  std::uint64_t slice_time_ = 1;
   /// When the latest sending step of this call is taken, and the one before; 0 for none.
   std::uint64_t latest_time_ = 0;
   std::uint64_t earlier_time_ = 0;
+  Batch batch_;
+  Peer peers_[most_members];
+  Appointment sources_[most_members];
+  Appointment sinks_[most_members];
+  Region regions_[most_routes];
+  Sweep sweeps_[most_batch_passes];
+  Outlet outlets_[most_batch_passes];
 };
 
 }  // namespace sc::gpu::detail

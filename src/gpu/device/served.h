@@ -23,4 +23,10 @@ constexpr bool device_serves(const Call& call, const CollectiveTraits& shape) {
              (std::uint64_t{1} << largest_size_class) / call.element_size;
 }
 
+/// Whether a call whose blocks have `nbyte` bytes travels as packets. An operand must fit in one.
+constexpr bool fits_packets(const Call& call, const DeviceSchedule& schedule, std::size_t nbyte) {
+  return schedule.packet_bytes > 0 && nbyte <= schedule.packet_bytes &&
+         (call.element_size <= packet_payload || call.operation != Operation::product);
+}
+
 }  // namespace sc::gpu::detail

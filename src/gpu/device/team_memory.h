@@ -7,15 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <gpu/device/plan.h>
 #include <util/group/call.h>
-#include <util/group/schedule.h>
 
 namespace sc::gpu::detail {
 
 inline constexpr int most_members = 64;
 inline constexpr int most_slots = 64;
-/// The most sources, and sinks, of a pass: every peer, and the three buffers.
-inline constexpr int most_ports = most_members + 2;
 inline constexpr int nsize_class = largest_size_class + 1;
 
 enum class Fault : std::uint8_t { none, disagreement, bad_argument, departed, timeout, cancelled };
@@ -58,19 +56,33 @@ struct Beacon {
   Team teams[most_slots];
 };
 
+/// Names a call on a channel: a hash of it and of all before it, above their number.
+struct Stamp {
+  static constexpr std::uint64_t number_mask = 0xff;
+  /// Set only in an announcement: the rank needs no work space for this call.
+  static constexpr std::uint64_t lends_all = 1 << 8;
+  static constexpr std::uint64_t hash_mask = ~std::uint64_t{0xfff};
+};
+
+/// Eight bytes of a short message. Each word has four of them and half of the call's stamp, so the
+/// data is its own flag, and needs no fence.
+struct alignas(16) Packet {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+inline constexpr std::size_t packet_payload = 8;
+
 /// Says where a message's bytes are. Its header is written last and read first.
-struct Cell {
+struct alignas(16) Cell {
   /// The bytes are lent, and the receiver may put its next message to the sender in their place.
   static constexpr std::uint64_t writable = 1 << 8;
   /// The offset is into the receiver's memory, not the sender's.
   static constexpr std::uint64_t returned = 1 << 9;
   static constexpr std::uint64_t number_mask = 0xff;
-  static constexpr int stamp_shift = 12;
 
   std::uint64_t header;
   std::uint64_t offset;
   std::uint64_t pitch;
-  std::uint64_t unused;
 };
 
 /// Counts of messages between this rank and a peer. They only ever rise, so nothing is reset
@@ -89,22 +101,13 @@ struct alignas(128) Link {
   // Written by the peer. At most two of its messages are ever unconsumed.
   Cell inbox[2];
   std::uint64_t consumed_by_peer;
+  /// The stamps of the calls that it has begun, by their number. It is at most two calls ahead.
+  alignas(16) std::uint64_t announced[4];
   // Written by this rank, as a call ends.
   alignas(128) PeerCounts counts;
   // These two are used only in a rank's link to itself.
-  std::uint64_t hash;
+  std::uint64_t stamp;
   std::uint64_t staging_half;
-};
-
-/// A Schedule in device memory. Its passes follow it, and then its ports.
-struct alignas(8) DeviceSchedule {
-  std::int32_t nblock;
-  std::int32_t width;
-  std::int32_t nstep;
-  std::int32_t npass;
-  std::uint32_t fingerprint;
-  /// Of its passes and ports together.
-  std::uint32_t nbyte;
 };
 
 /// The start of a slot.
@@ -112,11 +115,18 @@ struct TeamTable {
   /// Packed FaultReports: this rank's own, and one that a peer has passed on.
   std::uint64_t fault;
   std::uint64_t peers_fault;
+  // So that code which is off the fast path needs nothing but the table.
+  Beacon* beacon;
+  int slot;
+  int me;
+  int n;
   /// Each member's allocation, as this rank maps it.
   std::byte* bases[most_members];
   std::int32_t world_ranks[most_members];
-  CollectiveTraits shapes[ncollective];
 };
+
+/// For a channel's mailboxes: one from each member for the even calls, and one for the odd.
+inline constexpr std::size_t mailroom_bytes = 64 << 10;
 
 /// All that a kernel needs to work in a team. Offsets are into any member's allocation.
 struct TeamState {
@@ -128,9 +138,9 @@ struct TeamState {
   /// A channel's work space is two halves of staging and then scratch, each of this size.
   std::size_t step_bytes;
   std::byte* base;
-  Beacon* beacon;
   std::size_t table;
   std::size_t links;
+  std::size_t mailrooms;
   /// Starts with an index, whose entries are offsets from there.
   std::size_t schedules;
   std::size_t work_space;
@@ -140,6 +150,11 @@ struct TeamState {
   /// did make such a call, this rank's next must not be taken for it.
   std::uint64_t nrefused = 0;
 
+  SCMSG_HOST_DEVICE bool in_heap(const void* data) const {
+    const std::size_t offset =
+        reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(base);
+    return offset >= heap_begin && offset < heap_end;
+  }
   constexpr std::size_t link_offset(int channel, int peer) const {
     return links + (static_cast<std::size_t>(channel) * n + peer) * sizeof(Link);
   }
@@ -148,6 +163,30 @@ struct TeamState {
     return ((static_cast<std::size_t>(collective) * n + root) * nsize_class + size_class) * 2 +
            in_place;
   }
+  /// Looks a valid call up in `copy`, which holds what the device has at `schedules`.
+  SCMSG_HOST_DEVICE Plan plan(const Call& call, const CollectiveTraits& shape,
+                              const std::byte* copy) const {
+    const std::uint32_t offset = reinterpret_cast<const std::uint32_t*>(copy)[index_of(
+        call.collective, call.root, call.size_class(), is_in_place(call, shape, me))];
+    return {*reinterpret_cast<const DeviceSchedule*>(copy + offset), shape,
+            reinterpret_cast<const Route*>(base + schedules + offset + sizeof(DeviceSchedule))};
+  }
+};
+
+/// Which part of a call a block does. The same block of every member does the same part.
+struct Assignment {
+  int channel;
+  int share;
+  int nshare;
+};
+
+struct Task {
+  TeamState team;
+  Call call;
+  Plan plan;
+  Assignment assignment;
+  /// Unless null, a word of pinned memory for each share, which is raised as its block ends.
+  std::uint64_t* finished = nullptr;
 };
 
 }  // namespace sc::gpu::detail

@@ -41,13 +41,18 @@ class Context : public std::enable_shared_from_this<Context> {
   const std::optional<std::string>& obstacle() const { return memory_.obstacle(); }
   int device() const { return device_; }
   int nthread() const { return layout_.nthread; }
+  /// Whether any members are processes whose kernels take turns on one device.
+  bool takes_turns() const { return layout_.takes_turns; }
   int world_rank() const { return me_; }
   hipStream_t stream() const { return stream_.get(); }
   Beacon& beacon() const { return *static_cast<Beacon*>(beacon_.get()); }
 
-  /// Clears a slot for a team, and puts this member's schedules in it. No member may use the team
-  /// before all have done this.
-  TeamState prepare_slot(int slot, std::uint64_t team, const std::vector<int>& world_ranks);
+  /// The place of this rank's part of a team.
+  TeamState state_in(int slot, const std::vector<int>& world_ranks) const;
+  /// Resets a slot for a team, and puts this member's schedules in it, of which it returns a copy.
+  /// No member may use the team before all have done this.
+  std::vector<std::byte> prepare_slot(const TeamState& state, std::uint64_t team,
+                                      const std::vector<int>& world_ranks);
   /// Room in a slot for `control_bytes` of each member.
   std::byte* control_buffer(int slot) const;
 
@@ -63,9 +68,11 @@ class Context : public std::enable_shared_from_this<Context> {
   struct Layout {
     int nchannel;
     int nthread;
+    bool takes_turns;
     std::size_t step_bytes;
     std::size_t links;
     std::size_t control;
+    std::size_t mailrooms;
     std::size_t schedules;
     std::size_t work_space;
     std::size_t slot_bytes;

@@ -1,47 +1,46 @@
 #include <gpu/host/kernel.h>
 
+#include <algorithm>
+
+#include <gpu/device/arithmetic.h>
 #include <gpu/device/interpreter.h>
+#include <gpu/device/packet_interpreter.h>
 
 namespace sc::gpu::detail {
 namespace {
 
-__device__ void fold_any(const Sweep& sweep, Element element, Operation operation) {
-  switch (element) {
-    case Element::int8: return fold<std::int8_t>(sweep, operation);
-    case Element::int16: return fold<std::int16_t>(sweep, operation);
-    case Element::int32: return fold<std::int32_t>(sweep, operation);
-    case Element::int64: return fold<std::int64_t>(sweep, operation);
-    case Element::uint8: return fold<std::uint8_t>(sweep, operation);
-    case Element::uint16: return fold<std::uint16_t>(sweep, operation);
-    case Element::uint32: return fold<std::uint32_t>(sweep, operation);
-    case Element::uint64: return fold<std::uint64_t>(sweep, operation);
-    case Element::float32: return fold<float>(sweep, operation);
-    case Element::float64: return fold<double>(sweep, operation);
-    case Element::complex_float32: return fold<std::complex<float>>(sweep, operation);
-    default: return fold<std::complex<double>>(sweep, operation);
-  }
-}
-
 // Two blocks fit on a multiprocessor, which leaves room for a second team's call.
-__global__ void __launch_bounds__(most_block_threads, 2)
-    run_collective(TeamState team, Call call, int first_channel) {
-  const auto share = static_cast<int>(blockIdx.x);
-  const Assignment assignment{first_channel + share, share, static_cast<int>(gridDim.x)};
-  Interpreter(team, call, assignment).run([&](const Sweep& sweep) {
-    fold_any(sweep, call.element, call.operation);
-  });
+template <bool AsPackets>
+__global__ void __launch_bounds__(AsPackets ? most_packet_threads : most_block_threads, 2)
+    run_collective(Task task) {
+  Job job{task};
+  job.assignment.share = static_cast<int>(blockIdx.x);
+  job.assignment.channel += job.assignment.share;
+  const AnyArithmetic arithmetic{job.call.element, job.call.operation};
+  if constexpr (AsPackets) {
+    run_with_packets(job, arithmetic);
+  } else {
+    Interpreter::run(job, arithmetic);
+  }
+  if (task.finished != nullptr && threadIdx.x == 0)
+    vendor::store_release(task.finished[blockIdx.x], 1);
 }
 
 }  // namespace
 
-hipError_t launch_collective(const TeamState& team, const Call& call, const Launch& launch,
-                             hipStream_t stream) {
-  return vendor::launch(run_collective, launch.nblock, launch.nthread, stream, team, call,
-                        launch.first_channel);
+hipError_t launch_collective(const Task& task, bool as_packets, int nthread, hipStream_t stream) {
+  return vendor::launch(as_packets ? run_collective<true> : run_collective<false>,
+                        task.assignment.nshare, nthread, stream, task);
 }
 
 hipError_t resident_blocks(int* nblock, int nthread) {
-  return hipOccupancyMaxActiveBlocksPerMultiprocessor(nblock, run_collective, nthread, 0);
+  int of_packets = 0;
+  hipError_t result = hipOccupancyMaxActiveBlocksPerMultiprocessor(
+      &of_packets, run_collective<true>, std::min(nthread, most_packet_threads), 0);
+  if (result != hipSuccess) return result;
+  result = hipOccupancyMaxActiveBlocksPerMultiprocessor(nblock, run_collective<false>, nthread, 0);
+  *nblock = std::min(*nblock, of_packets);
+  return result;
 }
 
 }  // namespace sc::gpu::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <gpu/device/served.h>
+#include <util/group/channel/mailbox.h>
 #include <util/group/slices.h>
 
 namespace sc::gpu::detail {
@@ -12,54 +13,112 @@ constexpr std::size_t input = 0;
 constexpr std::size_t output = 1;
 /// Pinning is slow, so up to this much stays pinned between calls.
 constexpr std::size_t most_pinned_bytes_kept = 256 << 20;
+/// Staging this much takes about as long as the turns that a call on the device waits for.
+constexpr std::size_t least_bytes_despite_turns = 32 << 20;
+constexpr std::chrono::milliseconds ask_runtime_after{5};
 
 }  // namespace
 
 bool Module::start(const Call& call, std::uint64_t stamp) {
   if (call.count == 0) return false;
-  call_ = call;
+  call_ = staged_ = call;
   stamp_ = stamp;
   buffers_ = buffers_of(call, me_, nproc_);
   device_can_ = own_team_ && device_serves(call, traits(call.collective));
+  if (device_can_ && own_team_->context->takes_turns() && !pays_despite_turns()) device_can_ = 0;
+  Residence residence = Residence::host;
   for (const std::size_t which : {input, output}) {
     const bool exists = buffers_[which].nbyte > 0;
-    const Residence residence = exists ? residence_of(buffers_[which], device_) : Residence::host;
+    const bool as_input =
+        which == output && on_a_device_[input] && buffers_[output].data == buffers_[input].data;
+    if (!exists || !as_input)
+      residence = exists ? residence_of(buffers_[which], device_) : Residence::host;
     on_a_device_[which] = residence != Residence::host;
     if (exists && residence != Residence::own_device) device_can_ = 0;
   }
-  if (on_a_device_[input] || on_a_device_[output]) {
-    // The default stream comes after all streams that were not made non-blocking.
-    const UsingDevice own(device_);
-    check(hipEventRecord(producers_done_.get(), nullptr), "recording an event");
-    phase_ = Phase::awaiting_producers;
+  phase_ = Phase::voting;
+  if (own_team_) {
+    host_.schedules().start(
+        make_call(Collective::allreduce, Operation::min, &device_can_, 1, &device_can_), stamp_);
   } else {
-    start_vote();
+    phase_ = start_next_phase();
   }
   return true;
 }
 
-void Module::start_vote() {
-  if (!own_team_) return follow_vote();
-  host_.schedules().start(
-      make_call(Collective::allreduce, Operation::min, &device_can_, 1, &device_can_), stamp_);
-  phase_ = Phase::voting;
+/// Each wait then costs a turn of every process, so the call must be long and need no slices.
+bool Module::pays_despite_turns() const {
+  const TeamState& team = own_team_->state;
+  return std::ranges::all_of(buffers_,
+                             [&](const Buffer& buffer) {
+                               return buffer.nbyte == 0 || team.in_heap(buffer.data);
+                             }) &&
+         bytes_held(call_, Holds::all, me_, nproc_) >= least_bytes_despite_turns;
 }
 
-void Module::follow_vote() {
-  staged_ = call_;
-  if (device_can_) {
-    own_team_->launch(call_, stream_.get());
-    // No rank may return, and perhaps free memory, before all have launched: in one process,
-    // freeing waits for the kernels that run and can hold up those to come.
-    host_.schedules().start(Call{}, stamp_);
-    phase_ = Phase::launching;
-  } else if (on_a_device_[input] || on_a_device_[output]) {
-    stage_in();
-    phase_ = Phase::staging_in;
-  } else {
-    host_.schedules().start(staged_, stamp_);
-    phase_ = Phase::on_host;
+Module::Phase Module::start_next_phase() {
+  switch (phase_) {
+    case Phase::voting:
+      // After the vote every rank's producers are on their way, so one rank can wait for them all.
+      if (device_can_) return leads_default_stream_ ? await_producers() : meet(Phase::meeting);
+      return has_device_buffer() ? await_producers() : run_on_host();
+    case Phase::awaiting_producers:
+      if (!device_can_) return stage_in(), Phase::staging_in;
+      return has_thread_ranks_ ? meet(Phase::meeting) : launch();
+    case Phase::meeting: return launch();
+    case Phase::launching: return Phase::on_device;
+    case Phase::on_device: return own_team_->check(), Phase::done;
+    case Phase::staging_in: return run_on_host();
+    case Phase::on_host: return has_device_buffer() ? stage_out(), Phase::staging_out : Phase::done;
+    case Phase::staging_out:
+    case Phase::done: break;
   }
+  if (pinned_bytes_ > most_pinned_bytes_kept) {
+    pinned_.reset();
+    pinned_bytes_ = 0;
+  }
+  return Phase::done;
+}
+
+/// The host waits, not the stream: a peer's kernel that spins meanwhile on the same device could
+/// leave a producer no room to run.
+Module::Phase Module::await_producers() {
+  // The default stream comes after all streams that were not made non-blocking.
+  const UsingDevice own(device_);
+  check(hipEventRecord(producers_done_.get(), nullptr), "recording an event");
+  return Phase::awaiting_producers;
+}
+
+Module::Phase Module::meet(Phase phase) {
+  host_.schedules().start(Call{}, stamp_);
+  return phase;
+}
+
+Module::Phase Module::launch() {
+  launched_ = std::chrono::steady_clock::now();
+  nblock_left_ =
+      own_team_->launch(call_, stream_.get(), static_cast<std::uint64_t*>(finished_.get()));
+  // No rank may return, and perhaps free memory, before all have launched: in one process, freeing
+  // waits for the kernels that run and can hold up those to come.
+  return has_thread_ranks_ ? meet(Phase::launching) : Phase::on_device;
+}
+
+Module::Phase Module::run_on_host() {
+  host_.schedules().start(staged_, stamp_);
+  return Phase::on_host;
+}
+
+/// Asking the runtime is slower than the flags, and takes a lock that other ranks need. But only
+/// the runtime knows of a kernel that has crashed.
+bool Module::kernel_has_finished() {
+  auto* const finished = static_cast<std::uint64_t*>(finished_.get());
+  while (nblock_left_ > 0 && sc::detail::acquire(finished[nblock_left_ - 1]) != 0) {
+    sc::detail::publish(finished[--nblock_left_], 0);
+  }
+  if (nblock_left_ > 0 && std::chrono::steady_clock::now() - launched_ > ask_runtime_after) {
+    static_cast<void>(is_complete(hipStreamQuery(stream_.get())));
+  }
+  return nblock_left_ == 0;
 }
 
 /// The whole message is staged: cutting it would move elements to other blocks, and change the
@@ -93,57 +152,34 @@ void Module::stage_in() {
 }
 
 void Module::stage_out() {
-  const bool unchanged = call_.collective == Collective::broadcast && call_.root == me_;
+  const bool unchanged = (call_.collective == Collective::broadcast && call_.root == me_) ||
+                         (call_.collective == Collective::exclusive_scan && me_ == 0);
   if (!on_a_device_[output] || unchanged) return;
   const UsingDevice own(device_);
   copy_async(buffers_[output].data, staged_.output, buffers_[output].nbyte, stream_.get());
 }
 
-Progress Module::advance() {
-  switch (phase_) {
-    case Phase::awaiting_producers:
-      if (!is_complete(hipEventQuery(producers_done_.get()))) return Progress::blocked;
-      start_vote();
-      return Progress::advanced;
-    case Phase::voting:
-      if (const Progress progress = host_.schedules().advance(); progress != Progress::done)
-        return progress;
-      follow_vote();
-      return Progress::advanced;
-    case Phase::staging_in:
-      if (!is_complete(hipStreamQuery(stream_.get()))) return Progress::blocked;
-      host_.schedules().start(staged_, stamp_);
-      phase_ = Phase::on_host;
-      return Progress::advanced;
-    case Phase::on_host:
-      if (const Progress progress = host_.schedules().advance(); progress != Progress::done)
-        return progress;
-      if (!on_a_device_[input] && !on_a_device_[output]) return Progress::done;
-      stage_out();
-      phase_ = Phase::staging_out;
-      return Progress::advanced;
-    case Phase::launching:
-      if (const Progress progress = host_.schedules().advance(); progress != Progress::done)
-        return progress;
-      phase_ = Phase::on_device;
-      return Progress::advanced;
-    case Phase::on_device:
-    case Phase::staging_out: break;
-  }
-  if (!is_complete(hipStreamQuery(stream_.get()))) return Progress::blocked;
-  if (phase_ == Phase::on_device) own_team_->check();
-  if (pinned_bytes_ > most_pinned_bytes_kept) {
-    pinned_.reset();
-    pinned_bytes_ = 0;
-  }
-  return Progress::done;
+bool Module::is_with_host() const {
+  return phase_ == Phase::voting || phase_ == Phase::meeting || phase_ == Phase::launching ||
+         phase_ == Phase::on_host;
 }
 
-int Module::awaited() const {
-  return phase_ == Phase::voting || phase_ == Phase::launching || phase_ == Phase::on_host
-             ? host_.schedules().awaited()
-             : -1;
+Progress Module::advance_phase() {
+  if (is_with_host()) return host_.schedules().advance();
+  const bool complete = phase_ == Phase::on_device ? kernel_has_finished()
+                        : phase_ == Phase::awaiting_producers
+                            ? is_complete(hipEventQuery(producers_done_.get()))
+                            : is_complete(hipStreamQuery(stream_.get()));
+  return complete ? Progress::done : Progress::blocked;
 }
+
+Progress Module::advance() {
+  if (const Progress progress = advance_phase(); progress != Progress::done) return progress;
+  phase_ = start_next_phase();
+  return phase_ == Phase::done ? Progress::done : Progress::advanced;
+}
+
+int Module::awaited() const { return is_with_host() ? host_.schedules().awaited() : -1; }
 
 void Module::abandon() noexcept {
   if (own_team_) own_team_->cancel();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -34,18 +35,31 @@ class Module final : public CollectiveModule {
 
  private:
   enum class Phase : std::uint8_t {
-    awaiting_producers,
     voting,
-    staging_in,
-    on_host,
+    awaiting_producers,
+    // If the vote was for the device.
+    meeting,
     launching,
     on_device,
-    staging_out
+    // If it was not.
+    staging_in,
+    on_host,
+    staging_out,
+    done
   };
 
   void open_teams(MessageGrp& grp, const GPUOptions& options);
-  void start_vote();
-  void follow_vote();
+  bool pays_despite_turns() const;
+  bool has_device_buffer() const { return on_a_device_[0] || on_a_device_[1]; }
+  bool is_with_host() const;
+  Progress advance_phase();
+  /// Starts what follows the phase that has ended, and returns its name.
+  Phase start_next_phase();
+  Phase await_producers();
+  Phase meet(Phase phase);
+  Phase launch();
+  Phase run_on_host();
+  bool kernel_has_finished();
   void stage_in();
   void stage_out();
 
@@ -55,6 +69,12 @@ class Module final : public CollectiveModule {
   int device_;
   Stream stream_;
   Event producers_done_;
+  /// Whether any process has several of the ranks.
+  bool has_thread_ranks_ = false;
+  /// Whether no lower rank has the same process and device, and so the same default stream.
+  bool leads_default_stream_ = true;
+  /// A word for each block of the kernel.
+  PinnedMemory finished_;
   /// Why there are no teams, if there are none.
   std::string obstacle_;
   std::shared_ptr<TeamRecord> world_;
@@ -68,6 +88,9 @@ class Module final : public CollectiveModule {
   std::array<bool, 2> on_a_device_{};
   /// 1 if this rank, and after the vote every rank, can leave the call to its device.
   int device_can_ = 0;
+  /// The kernel's blocks that have not been seen to finish, and when it was started.
+  int nblock_left_ = 0;
+  std::chrono::steady_clock::time_point launched_;
   /// The call as the host runs it.
   Call staged_;
   PinnedMemory pinned_;

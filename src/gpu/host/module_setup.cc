@@ -83,9 +83,18 @@ void Module::open_teams(MessageGrp& grp, const GPUOptions& options) {
     obstacle_ = *obstacle;
     return;
   }
+  using Seat = std::array<int, 2>;
+  std::vector<Seat> seats = from_all_ranks(grp, Seat{getpid(), device_});
+  leads_default_stream_ = std::ranges::find(seats, seats[me_]) - seats.begin() == me_;
+  std::ranges::sort(seats);
+  const auto in_one_process = [](const Seat& a, const Seat& b) { return a[0] == b[0]; };
+  has_thread_ranks_ = std::ranges::adjacent_find(seats, in_one_process) != seats.end();
+
   std::vector<int> ranks(nproc_);
   std::iota(ranks.begin(), ranks.end(), 0);
   const auto failure = first_failure(grp, [&] {
+    finished_ = allocate_pinned(options.blocks * sizeof(std::uint64_t));
+    std::fill_n(static_cast<std::uint64_t*>(finished_.get()), options.blocks, 0);
     world_ = std::make_shared<TeamRecord>(context, 0, 1, ranks, ranks);
     own_team_ = std::make_shared<TeamRecord>(context, 1, 2, ranks, ranks);
   });

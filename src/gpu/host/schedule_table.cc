@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include <gpu/host/device_tables.h>
 #include <util/group/errors.h>
 #include <util/group/proof.h>
 #include <util/group/slices.h>
@@ -14,9 +15,10 @@ namespace {
 
 class TableBuilder {
  public:
-  TableBuilder(MachineTopology& topology, const TeamState& team)
+  TableBuilder(MachineTopology& topology, const TeamState& team, const TeamTable& table)
       : topology_(topology),
         team_(team),
+        table_(table),
         nodes_(team.n),
         index_(team.index_of(Collective::alltoall, team.n - 1, largest_size_class, true) + 1),
         bytes_(index_.size() * sizeof index_[0]) {}
@@ -41,38 +43,30 @@ class TableBuilder {
  private:
   /// It serves this size class and all above, until a later one replaces it.
   void add(const PatternRequest& request, int size_class) {
-    const Pattern pattern = std::move(proved_patterns(topology_, nodes_, request)[team_.me]);
+    const std::vector<Pattern> patterns = proved_patterns(topology_, nodes_, request);
+    const Pattern& pattern = patterns[team_.me];
+    const std::size_t packet_bytes = most_packet_bytes(patterns, team_);
     if (pattern.width * sc::detail::line_bytes > team_.step_bytes) {
       throw TopologyError(std::string(topology_.class_name()) + " moves " +
                           std::to_string(pattern.width) +
                           " blocks in a step, which needs more \"work_space\" or fewer \"blocks\"");
     }
     for (const bool in_place : {false, true}) {
-      const std::uint32_t offset = append(compile(pattern, in_place));
+      const std::uint32_t offset =
+          append(device_tables(compile(pattern, in_place), packet_bytes, team_, table_));
       for (int larger = size_class; larger < nsize_class; ++larger) {
         index_[team_.index_of(request.collective, request.root, larger, in_place)] = offset;
       }
     }
   }
 
-  std::uint32_t append(const Schedule& schedule) {
-    if (std::ranges::any_of(schedule.passes,
-                            [](const Pass& pass) { return pass.nsource > most_ports; })) {
-      throw TopologyError("a fold has more than the " + std::to_string(most_ports) +
-                          " operands that a kernel takes");
-    }
-    const DeviceSchedule head{schedule.nblock,
-                              schedule.width,
-                              schedule.nstep,
-                              static_cast<std::int32_t>(schedule.passes.size()),
-                              schedule.fingerprint,
-                              static_cast<std::uint32_t>(schedule.passes.size() * sizeof(Pass) +
-                                                         schedule.ports.size() * sizeof(Port))};
+  std::uint32_t append(const DeviceTables& tables) {
     const std::size_t offset = sc::detail::round_up(bytes_.size(), alignof(DeviceSchedule));
     bytes_.resize(offset);
     for (const std::span<const std::byte> part :
-         {std::as_bytes(std::span<const DeviceSchedule>(&head, 1)),
-          std::as_bytes(std::span(schedule.passes)), std::as_bytes(std::span(schedule.ports))}) {
+         {std::as_bytes(std::span<const DeviceSchedule>(&tables.head, 1)),
+          std::as_bytes(std::span(tables.routes)), std::as_bytes(std::span(tables.passes)),
+          std::as_bytes(std::span(tables.batches))}) {
       bytes_.insert(bytes_.end(), part.begin(), part.end());
     }
     return static_cast<std::uint32_t>(offset);
@@ -80,6 +74,7 @@ class TableBuilder {
 
   MachineTopology& topology_;
   const TeamState& team_;
+  const TeamTable& table_;
   std::vector<int> nodes_;
   std::vector<std::uint32_t> index_;
   std::vector<std::byte> bytes_;
@@ -87,8 +82,9 @@ class TableBuilder {
 
 }  // namespace
 
-std::vector<std::byte> build_schedule_table(MachineTopology& topology, const TeamState& team) {
-  return TableBuilder(topology, team).build();
+std::vector<std::byte> build_schedule_table(MachineTopology& topology, const TeamState& team,
+                                            const TeamTable& table) {
+  return TableBuilder(topology, team, table).build();
 }
 
 }  // namespace sc::gpu::detail

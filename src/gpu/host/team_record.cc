@@ -4,8 +4,10 @@
 #include <string>
 #include <utility>
 
+#include <gpu/device/served.h>
 #include <gpu/host/kernel.h>
 #include <util/group/channel/mailbox.h>
+#include <util/group/slices.h>
 
 namespace sc::gpu::detail {
 namespace {
@@ -13,7 +15,9 @@ namespace {
 using std::to_string;
 
 /// A block with less than this to do spends its time on flags.
-constexpr std::size_t least_bytes_a_block = 32 << 10;
+constexpr std::size_t least_bytes_a_block = 16 << 10;
+/// Of each block of the data, while there are channels left: a packet for each thread.
+constexpr std::size_t most_packet_bytes_a_block = most_packet_threads * packet_payload;
 
 }  // namespace
 
@@ -22,15 +26,35 @@ TeamRecord::TeamRecord(std::shared_ptr<Context> owner, int slot, std::uint64_t n
     : context(std::move(owner)),
       parent_ranks(std::move(in_parent)),
       world_ranks(std::move(in_world)),
-      state(context->prepare_slot(slot, number, world_ranks)) {}
+      state(context->state_in(slot, world_ranks)),
+      schedules_(context->prepare_slot(state, number, world_ranks)) {}
 
-void TeamRecord::launch(const Call& call, hipStream_t stream) const {
-  const std::size_t nbyte = bytes_held(call, Holds::all, state.me, state.n);
-  const auto nblock =
-      static_cast<int>(std::clamp<std::size_t>(nbyte / least_bytes_a_block, 1, state.nchannel));
+int TeamRecord::launch_on(int first_channel, int nchannel, const Call& call, hipStream_t stream,
+                          std::uint64_t* finished) const {
+  using namespace sc::detail;
+  const Plan plan = state.plan(call, traits(call.collective), schedules_.data());
+  const auto nshare_for = [&](std::size_t n) {
+    return static_cast<int>(std::clamp<std::size_t>(n, 1, nchannel));
+  };
+  const std::size_t block_bytes =
+      Slices(call, plan.shape, plan.schedule.nblock, 0, nullptr).piece();
+  const std::size_t packet_share =
+      std::clamp<std::size_t>(plan.schedule.packet_bytes, 1, most_packet_bytes_a_block);
+  int nshare = nshare_for(divide_up(block_bytes, packet_share));
+  const std::size_t share = round_up(divide_up(block_bytes, nshare), line_bytes);
+  int nthread = context->nthread();
+  const bool as_packets = fits_packets(call, plan.schedule, share);
+  if (as_packets) {
+    nthread = std::min(nthread, share > most_packet_bytes_a_block / 2 ? most_packet_threads
+                                                                      : most_packet_threads / 2);
+  } else {
+    nshare = nshare_for(bytes_held(call, Holds::all, state.me, state.n) / least_bytes_a_block);
+  }
   const UsingDevice own(context->device());
-  gpu::check(launch_collective(state, call, {0, nblock, context->nthread()}, stream),
+  gpu::check(launch_collective({state, call, plan, {first_channel, 0, nshare}, finished},
+                               as_packets, nthread, stream),
              "starting a collective's kernel");
+  return nshare;
 }
 
 std::vector<std::vector<std::uint64_t>> TeamRecord::exchange(
@@ -43,8 +67,7 @@ std::vector<std::vector<std::uint64_t>> TeamRecord::exchange(
   copy_async(own, words.data(), nbyte, stream);
   const Call call =
       make_call(Collective::allgather, Operation::none, own, std::ssize(words), whole);
-  gpu::check(launch_collective(state, call, {state.nchannel, 1, context->nthread()}, stream),
-             "starting a collective's kernel");
+  launch_on(state.nchannel, 1, call, stream, nullptr);
   // A copy to pageable memory may hold a lock of the runtime's while it waits, so it comes after.
   gpu::check(hipStreamSynchronize(stream), "a collective's kernel");
   check();

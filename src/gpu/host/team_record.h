@@ -17,8 +17,11 @@ struct TeamRecord {
   TeamRecord& operator=(const TeamRecord&) = delete;
   ~TeamRecord() { context->slots[state.slot].held = false; }
 
-  /// The call must be valid, and one that the device serves.
-  void launch(const Call& call, hipStream_t stream) const;
+  /// The call must be valid, and one that the device serves. Returns the number of blocks; see Task
+  /// for `finished`.
+  int launch(const Call& call, hipStream_t stream, std::uint64_t* finished = nullptr) const {
+    return launch_on(0, state.nchannel, call, stream, finished);
+  }
   /// Collective, on the library's own channel and stream: the same number of words from each
   /// member.
   std::vector<std::vector<std::uint64_t>> exchange(const std::vector<std::uint64_t>& words) const;
@@ -30,6 +33,14 @@ struct TeamRecord {
   std::vector<int> parent_ranks;
   std::vector<int> world_ranks;
   TeamState state;
+
+ private:
+  /// On at most `nchannel` channels, from `first_channel` up.
+  int launch_on(int first_channel, int nchannel, const Call& call, hipStream_t stream,
+                std::uint64_t* finished) const;
+
+  /// A copy of the device's.
+  std::vector<std::byte> schedules_;
 };
 
 /// As Team::split; null for a rank that is not among `ranks`.

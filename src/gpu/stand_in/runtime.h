@@ -61,6 +61,7 @@ struct Machine {
   /// size.
   int most_block_threads = 4;
   bool peer_access = true;
+  bool processes_take_turns = false;
 };
 inline Machine machine;
 
@@ -70,12 +71,14 @@ int device_of(const void* address);
 /// How many allocations and mappings there are.
 std::size_t nallocation();
 
-/// Waits for all that is on any stream now. Allocating and freeing may do so on a GPU, and always
-/// do here, so that a program which would deadlock there does in the tests.
+/// Waits for all that is on any stream now. Allocating, freeing and a memset may do so on a GPU,
+/// and always do here, so that a program which would deadlock there does in the tests.
 void synchronize_device();
 /// How many kernels have been started.
 std::size_t nlaunch();
 
+/// The calling host thread's. It comes after the default stream.
+Stream* own_stream();
 hipError_t launch(dim3 grid, dim3 block, Stream* stream, std::function<void()> kernel);
 /// Runs a kernel to its end, with a host thread for each of its threads.
 void run_grid(dim3 grid, dim3 block, const std::function<void()>& kernel);
@@ -88,8 +91,7 @@ using hipStream_t = sc::gpu::stand_in::Stream*;
 using hipEvent_t = sc::gpu::stand_in::Event*;
 using hipGraph_t = sc::gpu::stand_in::Graph*;
 using hipGraphExec_t = sc::gpu::stand_in::Graph*;
-/// Each host thread has a default stream of its own.
-inline constexpr hipStream_t hipStreamPerThread = nullptr;
+#define hipStreamPerThread sc::gpu::stand_in::own_stream()
 
 const char* hipGetErrorString(hipError_t error);
 inline hipError_t hipGetLastError() { return hipSuccess; }

@@ -118,11 +118,17 @@ namespace {
 
 Stream& resolve(Stream* stream) {
   if (stream != nullptr) return *stream;
-  thread_local Stream own;
-  return own;
+  static Stream& default_stream = *new Stream;
+  return default_stream;
 }
 
 }  // namespace
+
+Stream* own_stream() {
+  resolve(nullptr).synchronize();
+  thread_local Stream own;
+  return &own;
+}
 
 hipError_t launch(dim3 grid, dim3 block, Stream* stream, std::function<void()> kernel) {
   return resolve(stream).add([=, kernel = std::move(kernel)] {
@@ -146,6 +152,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, std::size_t nbyte, int, hi
   return resolve(stream).add([=] { std::memcpy(to, from, nbyte); });
 }
 hipError_t hipMemsetAsync(void* to, int value, std::size_t nbyte, hipStream_t stream) {
+  synchronize_device();
   return resolve(stream).add([=] { std::memset(to, value, nbyte); });
 }
 

@@ -89,7 +89,14 @@ class Slices {
   }
 
   constexpr Region region_of(Place buffer, BlockSet blocks) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    // An index that is not constant would move the whole object out of a kernel's registers.
+    const int index = buffer.buffer();
+    const auto pick = [=](auto a, auto b, auto c) { return index == 0 ? a : index == 1 ? b : c; };
+    const View view = pick(views_[0], views_[1], views_[2]);
+#else
     const View& view = views_[buffer.buffer()];
+#endif
     return {view.data + (blocks.first - view.first_block) * view.pitch, blocks.stride * view.pitch};
   }
 
