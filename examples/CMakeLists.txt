@@ -11,6 +11,8 @@ add_library(star MODULE star.cc)
 target_link_libraries(star PRIVATE scmsg::scmsg)
 configure_file(star.in star.in COPYONLY)
 
+add_subdirectory(tcp)
+
 if(TARGET scmsg::gpu)
   add_executable(fock_on_device)
   target_link_libraries(fock_on_device PRIVATE scmsg::gpu)
