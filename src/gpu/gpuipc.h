@@ -39,6 +39,10 @@ class GPUComponent : public CollectiveComponent {
 
   int priority() const override { return 50; }
   std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost& host) override;
+  /// Each rank keeps its device. The heap and the teams are the new group's own.
+  std::unique_ptr<CollectiveModule> open_derived(MessageGrp& grp, ComponentHost& host,
+                                                 const MessageGrp& parent,
+                                                 CollectiveModule* module) override;
 
  private:
   GPUOptions options_;

@@ -62,6 +62,15 @@ std::unique_ptr<CollectiveModule> GPUComponent::open(MessageGrp& grp, ComponentH
   return std::make_unique<gpu::detail::Module>(grp, host, options_);
 }
 
+std::unique_ptr<CollectiveModule> GPUComponent::open_derived(MessageGrp& grp, ComponentHost& host,
+                                                             const MessageGrp&,
+                                                             CollectiveModule* module) {
+  GPUOptions options = options_;
+  options.current_device = true;
+  const gpu::detail::UsingDevice same(static_cast<gpu::detail::Module*>(module)->device());
+  return std::make_unique<gpu::detail::Module>(grp, host, options);
+}
+
 GPUIPCTopology::GPUIPCTopology(const GPUOptions& options) : component_(new GPUComponent(options)) {}
 GPUIPCTopology::GPUIPCTopology(const Ref<KeyVal>& keyval) : GPUIPCTopology(GPUOptions(keyval)) {}
 

@@ -1,6 +1,7 @@
 #include <gpu/host/module.h>
 
 #include <algorithm>
+#include <span>
 
 #include <gpu/device/served.h>
 #include <util/group/channel/mailbox.h>
@@ -20,11 +21,12 @@ constexpr std::chrono::milliseconds ask_runtime_after{5};
 }  // namespace
 
 bool Module::start(const Call& call, std::uint64_t stamp) {
-  if (call.count == 0) return false;
+  if (call.count == 0 && call.uneven == nullptr) return false;
   call_ = staged_ = call;
   stamp_ = stamp;
   buffers_ = buffers_of(call, me_, nproc_);
-  device_can_ = own_team_ && device_serves(call, traits(call.collective));
+  device_can_ = own_team_ && call.uneven == nullptr && call.commutes &&
+                device_serves(call, traits(call.collective));
   if (device_can_ && own_team_->context->takes_turns() && !pays_despite_turns()) device_can_ = 0;
   Residence residence = Residence::host;
   for (const std::size_t which : {input, output}) {
@@ -125,14 +127,14 @@ bool Module::kernel_has_finished() {
 /// bits.
 void Module::stage_in() {
   const auto& [in, out] = buffers_;
-  const bool in_place =
-      in.nbyte > 0 && out.nbyte > 0 && is_in_place(call_, traits(call_.collective), me_);
-  // In place, the shorter buffer lies within the longer, and so must its copy.
-  const std::byte* const outer = in.nbyte > out.nbyte ? in.data : out.data;
-  const std::size_t in_offset = in_place ? in.data - outer : 0;
+  // Buffers that overlap must do so in their copy too.
+  const bool overlap = on_a_device_[input] && on_a_device_[output] &&
+                       in.data < out.data + out.nbyte && out.data < in.data + in.nbyte;
+  const std::byte* const outer = std::min(in.data, out.data);
+  const std::size_t in_offset = overlap ? in.data - outer : 0;
   const std::size_t out_offset =
-      in_place ? out.data - outer
-               : sc::detail::round_up(on_a_device_[input] ? in.nbyte : 0, sc::detail::line_bytes);
+      overlap ? out.data - outer
+              : sc::detail::round_up(on_a_device_[input] ? in.nbyte : 0, sc::detail::line_bytes);
   const std::size_t nbyte = std::max(on_a_device_[input] ? in_offset + in.nbyte : 0,
                                      on_a_device_[output] ? out_offset + out.nbyte : 0);
   const UsingDevice own(device_);
@@ -156,7 +158,13 @@ void Module::stage_out() {
                          (call_.collective == Collective::exclusive_scan && me_ == 0);
   if (!on_a_device_[output] || unchanged) return;
   const UsingDevice own(device_);
-  copy_async(buffers_[output].data, staged_.output, buffers_[output].nbyte, stream_.get());
+  const Extent whole{0, buffers_[output].nbyte};
+  const Extent* const parts = call_.uneven ? call_.uneven->extents[output] : &whole;
+  for (const auto& [offset, nbyte] : std::span(parts, call_.uneven ? nproc_ : 1)) {
+    if (nbyte == 0) continue;
+    copy_async(buffers_[output].data + offset, static_cast<std::byte*>(staged_.output) + offset,
+               nbyte, stream_.get());
+  }
 }
 
 bool Module::is_with_host() const {

@@ -29,6 +29,7 @@ class Module final : public CollectiveModule {
   std::shared_ptr<TeamRecord> world() const;
 
   bool start(const Call& call, std::uint64_t stamp) override;
+  bool understands_all_calls() const override { return true; }
   Progress advance() override;
   int awaited() const override;
   void abandon() noexcept override;

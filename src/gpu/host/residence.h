@@ -19,9 +19,11 @@ struct Buffer {
 /// The input, then the output.
 inline std::array<Buffer, 2> buffers_of(const Call& call, int me, int nproc) {
   const CollectiveTraits& shape = traits(call.collective);
-  return {{{static_cast<std::byte*>(const_cast<void*>(call.input)),
-            bytes_held(call, shape.input, me, nproc)},
-           {static_cast<std::byte*>(call.output), bytes_held(call, shape.output, me, nproc)}}};
+  const auto buffer = [&](const void* data, int side, Holds holds) {
+    return Buffer{static_cast<std::byte*>(const_cast<void*>(data)),
+                  call.uneven ? call.uneven->ends[side] : bytes_held(call, holds, me, nproc)};
+  };
+  return {buffer(call.input, 0, shape.input), buffer(call.output, 1, shape.output)};
 }
 
 /// Managed memory counts as the rank's own device's.

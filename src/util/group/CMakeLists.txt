@@ -1,9 +1,15 @@
 target_sources(scmsg PRIVATE
+  channel/endpoint.cc
   channel/shared_channel.cc
   channel/shared_heap.cc
   channel/shared_segment.cc
   channel/transport_channel.cc
+  component/module_stack.cc
   component/schedule_cache.cc
+  component/schedule_module.cc
+  messaging/outbox.cc
+  messaging/point_to_point.cc
+  messaging/remote_stream.cc
   process_group/indexed_list.cc
   process_group/processgroup.cc
   process_group/progression.cc
@@ -12,13 +18,20 @@ target_sources(scmsg PRIVATE
   reduction/folder.cc
   reduction/kernels.cc
   runtime/arguments.cc
+  runtime/call_log.cc
   runtime/call_record.cc
   runtime/default_group.cc
+  runtime/derived_group.cc
+  runtime/family.cc
+  runtime/group_collectives.cc
   runtime/group_core.cc
+  runtime/group_messages.cc
   runtime/group_setup.cc
+  runtime/group_split.cc
   runtime/message.cc
-  runtime/point_to_point.cc
+  runtime/node_memory.cc
   runtime/supervisor.cc
+  runtime/uneven_layout.cc
   schedule/compile.cc
   schedule/executor.cc
   schedule/pattern_rules.cc

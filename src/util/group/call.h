@@ -98,12 +98,30 @@ using Combine = void (*)(const std::byte* left, const std::byte* right, std::byt
 /// Proofs and tables of all size classes end here, at 1 TiB.
 inline constexpr int largest_size_class = 40;
 
+/// The bytes of one rank's part, within a buffer.
+struct Extent {
+  std::size_t offset;
+  std::size_t nbyte;
+};
+
+/// The buffers of a call whose parts differ in length.
+struct UnevenParts {
+  /// For the input, then for the output: an extent for each rank, empty if that part is not there.
+  const Extent* extents[2];
+  /// Where each buffer's last part ends.
+  std::size_t ends[2];
+  /// A hash of the counts, if all ranks know them all.
+  std::uint64_t digest;
+  bool in_place;
+};
+
 struct Call {
   Collective collective = Collective::barrier;
   Element element = Element::opaque;
   Operation operation = Operation::none;
   int root = 0;
-  /// Elements in the vector or, where the collective is `per_rank`, in one rank's part.
+  /// Elements in the vector or, where the collective is `per_rank`, in one rank's part. With
+  /// `uneven` parts it is their mean, rounded up, or 0 if not every rank knows them all.
   Count count = 0;
   std::size_t element_size = 1;
   const void* input = nullptr;
@@ -111,6 +129,9 @@ struct Call {
   /// Set for Operation::user only.
   Combine combine = nullptr;
   void* context = nullptr;
+  /// If not, operands must be combined in rank order.
+  bool commutes = true;
+  const UnevenParts* uneven = nullptr;
 
   constexpr std::size_t nbyte() const { return static_cast<std::size_t>(count) * element_size; }
   /// The least `c` with `nbyte() <= 2^c`.

@@ -23,6 +23,8 @@ class CollectiveModule {
   /// have been checked. `stamp` is a hash of this call and all before it: ranks whose stamps differ
   /// must not use each other's data.
   virtual bool start(const Call& call, std::uint64_t stamp) = 0;
+  /// Only if so is it offered calls with `uneven` parts, and operations that do not commute.
+  virtual bool understands_all_calls() const { return false; }
   /// Called until it returns `done`.
   virtual Progress advance() = 0;
   /// The rank that a blocked call waits for, or -1 if that is not known.
@@ -54,6 +56,13 @@ class CollectiveComponent : public DescribedClass {
   /// Called once by every rank as its group is set up; it may use the group's collectives.
   /// If any rank returns null, no rank uses the component. Thread ranks share one component.
   virtual std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost& host) = 0;
+  /// The same for a group that is derived from `parent`, which has the component's `module` or, if
+  /// that is null, does not use it.
+  virtual std::unique_ptr<CollectiveModule> open_derived(
+      MessageGrp& grp, ComponentHost& host, [[maybe_unused]] const MessageGrp& parent,
+      [[maybe_unused]] CollectiveModule* module) {
+    return open(grp, host);
+  }
 };
 
 }  // namespace sc

@@ -19,6 +19,13 @@ class CommunicationError : public SystemException {
   using SystemException::SystemException;
 };
 
+/// For a transport to throw from `test` if the peer has ended without a fault. A receive from any
+/// sender then goes on with the other ranks.
+class PeerHasLeft : public CommunicationError {
+ public:
+  using CommunicationError::CommunicationError;
+};
+
 /// A wait outlasted the group's `timeout`.
 class Timeout : public CommunicationError {
  public:

@@ -26,6 +26,7 @@ class GraphTopology : public MachineTopology {
 
   Ref<GlobalMsgIter> global_msg_iter(const Ref<MessageGrp>& grp, int target) override;
   Pattern pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) override;
+  bool fits_any_group() const override { return false; }
   std::string description() const override;
 
  private:

@@ -19,6 +19,9 @@ class HierarchicalTopology : public MachineTopology {
   Ref<GlobalMsgIter> global_msg_iter(const Ref<MessageGrp>& grp, int target) override;
   Pattern pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) override;
   std::vector<Ref<CollectiveComponent>> components() const override;
+  bool fits_any_group() const override {
+    return within_->fits_any_group() && between_->fits_any_group();
+  }
   std::string description() const override;
 
  private:

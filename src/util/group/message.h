@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -13,9 +14,11 @@
 #include <util/class/class.h>
 #include <util/group/buffer.h>
 #include <util/group/call.h>
+#include <util/group/collectives.h>
 #include <util/group/component.h>
 #include <util/group/errors.h>
-#include <util/group/reduce.h>
+#include <util/group/handle.h>
+#include <util/group/processgroup.h>
 #include <util/group/run.h>
 #include <util/group/topology.h>
 #include <util/group/transport.h>
@@ -24,32 +27,28 @@
 namespace sc {
 
 namespace detail {
-class GroupCore;
+class DerivedGrp;
 struct Placement;
+struct Wish;
 
-template <class T>
-concept Ordered = std::is_arithmetic_v<T> && element_of<T>() != Element::opaque;
-template <class T>
-concept Number = !std::is_const_v<T> && element_of<T>() != Element::opaque;
 /// As a single message, the SC Toolkit widens anything narrower to an int or a double.
 template <class T>
 concept WideNumber = Number<T> && std::is_same_v<T, decltype(+T())> && !std::is_same_v<T, float>;
-template <class T>
-concept Plain = std::is_trivially_copyable_v<T>;
-/// A contiguous range. A built-in array is not one, so that `sum(array, 3)` means three elements.
-template <class R>
-concept Values = requires(R range) {
-  requires Plain<std::remove_pointer_t<decltype(range.data())>>;
-  range.size();
+
+/// One end of a message, as the caller gives it.
+struct Message {
+  bool is_send;
+  int peer;
+  /// Nothing for a plain message.
+  std::optional<int> type;
+  const void* data;
+  Count count;
+  std::size_t element_size;
 };
-template <class R>
-using ValueOf = std::remove_pointer_t<decltype(std::declval<R&>().data())>;
-/// Not deduced, so that callers may pass a literal 0.
-template <class T>
-using Scratch = std::type_identity_t<T>*;
 }  // namespace detail
 
-/// What the keywords of every MessageGrp set. All ranks must give the same, except for `timeout`.
+/// What the keywords of every MessageGrp set. All ranks must give the same, except for `timeout`
+/// and `debug`.
 struct GroupOptions {
   GroupOptions();
   explicit GroupOptions(const Ref<KeyVal>& keyval);
@@ -62,17 +61,42 @@ struct GroupOptions {
   /// Lowers the bytes that a rank moves in one step of a collective; 0 for the library's choice.
   std::size_t gop_max = 0;
   std::vector<Ref<CollectiveComponent>> components;
+  /// As the group ends, rank 0 prints its calls, bytes and time by collective on standard error.
+  bool debug = false;
+};
+
+/// A group's collectives, each of which starts its call and returns a handle for it.
+class AsyncCollectives : public detail::Collectives<AsyncCollectives, MessageHandle> {
+ public:
+  /// The byte-level core of them. `kept` is held until the call has ended.
+  MessageHandle submit(const Call& call, std::shared_ptr<void> kept = nullptr);
+
+ private:
+  friend class MessageGrp;
+  friend Collectives;
+  explicit AsyncCollectives(detail::GroupCore& core) : core_(core) {}
+  MessageHandle submit(const Call& call, const detail::Division& division,
+                       std::shared_ptr<void> kept = nullptr);
+  int n() const;
+
+  detail::GroupCore& core_;
 };
 
 /// All ranks make the same collective calls in the same order, and one thread at a time uses a
 /// group. Every rank gets the same bits from a reduction. A bad argument throws ProgrammingError
 /// before any data moves; see <util/group/errors.h> for the rest.
 ///
-/// A subclass supplies the members of Transport, and ends its constructor with `initialize`.
-class MessageGrp : public DescribedClass, protected Transport {
+/// The collectives are in <util/group/collectives.h>.
+///
+/// A subclass supplies the members of Transport, ends its constructor with `initialize`, and begins
+/// its destructor with `leave`.
+class MessageGrp : public DescribedClass,
+                   public detail::Collectives<MessageGrp, void>,
+                   protected Transport {
  public:
-  /// As the `target` of a reduction: every rank gets the result.
-  static constexpr int AllRanks = -1;
+  using MessageHandle = sc::MessageHandle;
+  using MessageInfo = sc::MessageInfo;
+  enum : int { AnySender = -1, AnyType = -1 };  // NOLINT(performance-enum-size)
 
   MessageGrp(const MessageGrp&) = delete;
   MessageGrp& operator=(const MessageGrp&) = delete;
@@ -100,81 +124,60 @@ class MessageGrp : public DescribedClass, protected Transport {
   /// The components at work for this rank, highest priority first.
   std::vector<CollectiveModule*> modules() const;
 
-  /// Returns once `data` may be reused, which for a long message is once it is being received.
-  /// Messages between two ranks keep their order. A rank may send to itself.
-  void raw_send(int target, const void* data, Count nbyte) { send_bytes(target, data, nbyte, 1); }
-  /// Accepts a shorter message. A longer one throws ProgrammingError and stays to be received.
-  void raw_recv(int sender, void* data, Count nbyte) { recv_bytes(sender, data, nbyte, 1); }
-  void raw_bcast(void* data, Count nbyte, int from = 0) {
-    bcast(static_cast<std::byte*>(data), nbyte, from);
-  }
+  /// The ranks of this group, as ranks of the group from which it was first derived.
+  ProcessGroup process_group() const;
 
+  // These four are collective. A derived group shares this one's transport and options, and no
+  // message or call of one is ever taken for another's. Different threads may use them at once.
+  Ref<MessageGrp> clone() { return split(); }
+  /// Ranks with the same `grpkey` form a group, in the order of `rankkey` and then of their ranks
+  /// here. A negative `grpkey` gives null.
+  Ref<MessageGrp> split(int grpkey = 0, int rankkey = 0);
+  Ref<MessageGrp> split_by_node() { return split(node(me_)); }
+  /// Null for a rank that is not among those that it names. A member must name the same as the
+  /// other members; the rest may name others.
+  Ref<MessageGrp> subset(const std::set<int>& ranks);
+  Ref<MessageGrp> subset(const ProcessGroup& members);
+
+  // Plain messages, and those with a `type` of 0 or more, are separate streams. A receive takes the
+  // earliest message that it matches, and may name AnySender or AnyType. A rank may send to itself.
+  /// Returns once `data` may be reused, which for a long message is once it is being received.
   template <detail::Plain T>
   void send(int target, const T* data, Count n) {
-    send_bytes(target, data, n, sizeof(T));
+    move_message({true, target, {}, data, n, sizeof(T)});
+  }
+  /// Accepts a shorter message. A longer one throws ProgrammingError and stays to be received.
+  template <detail::Plain T>
+  void recv(int sender, T* data, Count n, MessageInfo* info = nullptr) {
+    move_message({false, sender, {}, data, n, sizeof(T)}, info);
+  }
+  /// That the receiver is ready makes no difference.
+  template <detail::Plain T>
+  void sendt(int target, int type, const T* data, Count n, [[maybe_unused]] bool rcvrdy = false) {
+    move_message({true, target, type, data, n, sizeof(T)});
   }
   template <detail::Plain T>
-  void recv(int sender, T* data, Count n) {
-    recv_bytes(sender, data, n, sizeof(T));
+  void recvt(int sender, int type, T* data, Count n, MessageInfo* info = nullptr) {
+    move_message({false, sender, type, data, n, sizeof(T)}, info);
   }
+  template <detail::Plain T>
+  void nb_sendt(int target, int type, const T* data, Count n, MessageHandle& handle,
+                [[maybe_unused]] bool rcvrdy = false) {
+    handle = start_message({true, target, type, data, n, sizeof(T)});
+  }
+  template <detail::Plain T>
+  void nb_recvt(int sender, int type, T* data, Count n, MessageHandle& handle) {
+    handle = start_message({false, sender, type, data, n, sizeof(T)});
+  }
+  /// Whether a typed message is there to be received. It does not wait.
+  int probet(int sender, int type, MessageInfo* info = nullptr);
 
-  /// Returns once every rank has called it.
-  void sync() { collective(Call{}); }
-
-  template <detail::Plain T>
-  void bcast(T* data, Count n, int from = 0) {
-    collective(make_call(Collective::broadcast, Operation::none, data, n, data, from));
-  }
-
-  // Reductions work in place. With a `target`, only that rank's data changes. They need no scratch.
-  template <detail::Number T>
-  void sum(T* data, Count n, detail::Scratch<T> = nullptr, int target = AllRanks) {
-    collective(reduction(Operation::sum, data, n, target));
-  }
-  /// NaN wins, and -0 is less than +0.
-  template <detail::Ordered T>
-  void min(T* data, Count n, detail::Scratch<T> = nullptr, int target = AllRanks) {
-    collective(reduction(Operation::min, data, n, target));
-  }
-  template <detail::Ordered T>
-  void max(T* data, Count n, detail::Scratch<T> = nullptr, int target = AllRanks) {
-    collective(reduction(Operation::max, data, n, target));
-  }
-  template <detail::Plain T>
-  void reduce(T* data, Count n, GrpReduce<T>& op, detail::Scratch<T> = nullptr,
-              int target = AllRanks) {
-    collective(with(op, reduction(op.operation(), data, n, target)));
-  }
-  /// Rank `r` gets the values of ranks 0 to `r`, combined in that order.
-  template <detail::Plain T>
-  void scan(T* data, Count n, GrpReduce<T>& op) {
-    collective(with(op, make_call(Collective::scan, op.operation(), data, n, data, 0)));
-  }
-
-  // In these, `n` elements go to or come from each rank. A part may be the caller's own place in
-  // the whole, and `in` may be `out` in alltoall; any other overlap is an error.
-  template <detail::Plain T>
-  void allgather(const T* part, Count n, T* whole) {
-    collective(make_call(Collective::allgather, Operation::none, part, n, whole, 0));
-  }
-  /// Only the root needs a `whole`.
-  template <detail::Plain T>
-  void gather(const T* part, Count n, std::type_identity_t<T>* whole, int root) {
-    collective(make_call(Collective::gather, Operation::none, part, n, whole, root));
-  }
-  template <detail::Plain T>
-  void scatter(const std::type_identity_t<T>* whole, Count n, T* part, int root) {
-    collective(make_call(Collective::scatter, Operation::none, whole, n, part, root));
-  }
-  template <detail::Plain T>
-  void alltoall(const T* in, Count n, T* out) {
-    collective(make_call(Collective::alltoall, Operation::none, in, n, out, 0));
-  }
-  /// Rank `r` gets part `r` of the sum of all ranks' `in`.
-  template <detail::Number T>
-  void sum_scatter(const T* in, Count n, T* out) {
-    collective(make_call(Collective::reduce_scatter, Operation::sum, in, n, out, 0));
-  }
+  /// `async().sum(x, n)` and so on. Calls run in the order issued, while the rank is in the
+  /// library.
+  AsyncCollectives async();
+  void wait(const MessageHandle& handle, MessageInfo* info = nullptr) {
+    handle.wait(info);
+  }  // NOLINT(*-static)
 
   /// Collective; `n` may differ between ranks. Calls on the result, or on any stretch of it, skip
   /// the staging copy. Throws MemAllocFailed on every rank if any cannot have its memory.
@@ -191,29 +194,32 @@ class MessageGrp : public DescribedClass, protected Transport {
   void collective(const Call& call);
 
   // clang-format off
-  // One value.
+  // Bytes.
+  void raw_send(int target, const void* data, Count nbyte) { send(target, as_raw(data), nbyte); }
+  void raw_recv(int sender, void* data, Count nbyte, MessageInfo* info = nullptr) { recv(sender, as_raw(data), nbyte, info); }
+  void raw_sendt(int target, int type, const void* data, Count nbyte, bool = false) { sendt(target, type, as_raw(data), nbyte); }
+  void raw_recvt(int sender, int type, void* data, Count nbyte, MessageInfo* info = nullptr) { recvt(sender, type, as_raw(data), nbyte, info); }
+  void raw_nb_sendt(int target, int type, const void* data, Count nbyte, MessageHandle& handle, bool = false) { nb_sendt(target, type, as_raw(data), nbyte, handle); }
+  void raw_nb_recvt(int sender, int type, void* data, Count nbyte, MessageHandle& handle) { nb_recvt(sender, type, as_raw(data), nbyte, handle); }
+
+  // One value. A receive refuses a message of another size.
   void send(int target, int value) { send(target, &value, 1); }
   void send(int target, double value) { send(target, &value, 1); }
+  void sendt(int target, int type, int value, bool = false) { sendt(target, type, &value, 1); }
+  void sendt(int target, int type, double value, bool = false) { sendt(target, type, &value, 1); }
   template <detail::WideNumber T> void send(int target, T value) { send(target, &value, 1); }
-  template <detail::WideNumber T> void recv(int sender, T& value) { recv_value(sender, &value, sizeof value); }
-  template <detail::Plain T> void reduce(T& value, GrpReduce<T>& op) { reduce(&value, 1, op); }
-  template <detail::Number T> void bcast(T& value, int from = 0) { bcast(&value, 1, from); }
-  template <detail::Number T> void sum(T& value) { sum(&value, 1); }
-  template <detail::Ordered T> void min(T& value) { min(&value, 1); }
-  template <detail::Ordered T> void max(T& value) { max(&value, 1); }
+  template <detail::WideNumber T> void sendt(int target, int type, T value, bool = false) { sendt(target, type, &value, 1); }
+  template <detail::WideNumber T> void recv(int sender, T& value, MessageInfo* info = nullptr) { recv_value({false, sender, {}, &value, 1, sizeof value}, info); }
+  template <detail::WideNumber T> void recvt(int sender, int type, T& value, MessageInfo* info = nullptr) { recv_value({false, sender, type, &value, 1, sizeof value}, info); }
+  template <detail::WideNumber T> void nb_sendt(int target, int type, T value, MessageHandle& handle, bool = false) { const auto kept = std::make_shared<T>(value); handle = start_message({true, target, type, kept.get(), 1, sizeof value}, kept); }
+  template <detail::WideNumber T> void nb_recvt(int sender, int type, T& value, MessageHandle& handle) { nb_recvt(sender, type, &value, 1, handle); }
 
   // A whole contiguous range, such as a std::vector, a std::span or a SharedBuffer.
-  void send(int target, const detail::Values auto& r) { send(target, r.data(), count(r)); }
-  void recv(int sender, detail::Values auto&& r) { recv(sender, r.data(), count(r)); }
-  void bcast(detail::Values auto&& r, int from = 0) { bcast(r.data(), count(r), from); }
-  void sum(detail::Values auto&& r, int target = AllRanks) { sum(r.data(), count(r), {}, target); }
-  void min(detail::Values auto&& r, int target = AllRanks) { min(r.data(), count(r), {}, target); }
-  void max(detail::Values auto&& r, int target = AllRanks) { max(r.data(), count(r), {}, target); }
+  void send(int target, const detail::Values auto& r) { send(target, r.data(), detail::count_of(r)); }
+  void recv(int sender, detail::Values auto&& r, MessageInfo* info = nullptr) { recv(sender, r.data(), detail::count_of(r), info); }
+  void sendt(int target, int type, const detail::Values auto& r) { sendt(target, type, r.data(), detail::count_of(r)); }
+  void recvt(int sender, int type, detail::Values auto&& r, MessageInfo* info = nullptr) { recvt(sender, type, r.data(), detail::count_of(r), info); }
   // clang-format on
-  template <detail::Values R>
-  void reduce(R&& r, GrpReduce<detail::ValueOf<R>>& op, int target = AllRanks) {
-    reduce(r.data(), count(r), op, {}, target);
-  }
 
  protected:
   explicit MessageGrp(const GroupOptions& options = {});
@@ -227,11 +233,13 @@ class MessageGrp : public DescribedClass, protected Transport {
                         const char* why_not);
 
   const GroupOptions& options() const { return options_; }
+  /// Whether this group or one derived from it has.
   bool has_failed() const;
   /// Before `initialize`: `notify` is to be called if this rank fails, before any peer is told.
   void on_failure(std::function<void()> notify) { on_failure_ = std::move(notify); }
-  /// Tells the node's other ranks that this one will make no more calls, so that they do not wait
-  /// for it. A `cause` marks it as a failure. Destruction does the same.
+  /// Ends this rank's part in the group and in those derived from it: cancels what it has started
+  /// on the transport, and tells the node's other ranks not to wait for it. A `cause` marks a
+  /// failure.
   void leave(const std::optional<std::string>& cause = std::nullopt) noexcept;
 
   /// A subclass may replace it until the first collective.
@@ -240,29 +248,29 @@ class MessageGrp : public DescribedClass, protected Transport {
  private:
   friend void detail::run_as_rank(const Ref<MessageGrp>&, const detail::RankFunction&);
 
-  static Count count(const auto& range) { return static_cast<Count>(range.size()); }
-  template <class T>
-  static Call reduction(Operation operation, T* data, Count n, int target) {
-    return target == AllRanks ? make_call(Collective::allreduce, operation, data, n, data, 0)
-                              : make_call(Collective::reduce, operation, data, n, data, target);
+  friend Collectives;
+  friend class detail::DerivedGrp;
+
+  static std::byte* as_raw(const void* data) {
+    return static_cast<std::byte*>(const_cast<void*>(data));
   }
-  template <class T>
-  static Call with(GrpReduce<T>& op, Call call) {
-    call.combine = detail::combine_by_reduce<T>;
-    call.context = &op;
-    return call;
-  }
+  void submit(const Call& call) { collective(call); }
+  void submit(const Call& call, const detail::Division& division);
 
   detail::GroupCore& core() const;
-  void send_bytes(int target, const void* data, Count n, std::size_t element_size);
-  std::size_t recv_bytes(int sender, void* data, Count n, std::size_t element_size);
-  void recv_value(int sender, void* value, std::size_t nbyte);
+  void move_message(const detail::Message& message, MessageInfo* info = nullptr);
+  void recv_value(const detail::Message& message, MessageInfo* info);
+  MessageHandle start_message(const detail::Message& message, std::shared_ptr<void> kept = nullptr);
+  Ref<MessageGrp> derive(const detail::Wish& wish);
+  void open_components(const MessageGrp* parent);
   detail::Allocation allocate_bytes(Count n, std::size_t element_size);
 
   int me_ = 0;
   int n_ = 1;
   std::function<void()> on_failure_;
-  std::unique_ptr<detail::GroupCore> core_;
+  /// The owner of the transport, if that is another group and Refs own it.
+  Ref<MessageGrp> root_;
+  std::shared_ptr<detail::GroupCore> core_;
   std::shared_ptr<const detail::Placement> placement_;
   GroupOptions options_;
   const char* why_inert_ = "the constructor of this MessageGrp subclass has not called initialize";

@@ -19,6 +19,7 @@ class ThreadMessageGrp : public MessageGrp {
 
   explicit ThreadMessageGrp(int n, const GroupOptions& options = {});
   explicit ThreadMessageGrp(const Ref<KeyVal>& keyval);
+  ~ThreadMessageGrp() override { leave(); }
 
  protected:
   Request start_send(int target, int tag, const void* data, std::size_t nbyte) override;

@@ -2,28 +2,102 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 #include <typeinfo>
+#include <utility>
 
 #include <util/group/call.h>
 
 namespace sc {
 
-/// An operation on elements of a trivially copyable type. It must be associative and commute.
+/// An operation on elements of a trivially copyable type. It must be associative.
 template <class T>
 class GrpReduce {
  public:
   virtual ~GrpReduce() = default;
 
-  /// Folds `data` into `target`, element by element. It sees the vector in pieces of any length.
+  /// Folds `data`, the right operand, into `target`, element by element. It sees the vector in
+  /// pieces of any length.
   virtual void reduce(T* target, T* data, int n) = 0;
 
   /// The library's own kernel that does the same, if there is one.
   virtual Operation operation() const { return Operation::user; }
+  /// If not, the ranks' values are combined in rank order.
+  virtual bool commutes() const { return true; }
 };
 
+/// A value and where it was found, such as a rank or an index, for `min` and `max`.
+template <class T>
+struct Located {
+  T value;
+  Count location;
+};
+
+template <class Function>
+struct NonCommutative {
+  Function function;
+};
+
+/// Declares that a function's operands must not change places, so that a reduction with it combines
+/// the ranks' values in rank order.
+template <class Function>
+NonCommutative<Function> non_commutative(Function function) {
+  return {std::move(function)};
+}
+
 namespace detail {
+
+template <class Op>
+inline constexpr bool is_non_commutative = false;
+template <class Function>
+inline constexpr bool is_non_commutative<NonCommutative<Function>> = true;
+
+template <class Op, class T>
+concept IsGrpReduce = std::is_base_of_v<GrpReduce<T>, std::remove_cvref_t<Op>>;
+template <class Op, class T>
+concept Reduces = IsGrpReduce<Op, T> || is_non_commutative<std::remove_cvref_t<Op>> ||
+                  std::is_invocable_r_v<T, Op&, const T&, const T&>;
+
+/// Chooses between two located values as RealMin or RealMax does between their values.
+template <bool Greatest>
+struct Extreme {
+  template <class T>
+  static bool beats(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
+      if (a == b) return std::signbit(a) != Greatest && std::signbit(b) == Greatest;
+    }
+    return Greatest ? a > b : a < b;
+  }
+  template <class T>
+  Located<T> operator()(const Located<T>& a, const Located<T>& b) const {
+    return beats(a.value, b.value) || (!beats(b.value, a.value) && a.location <= b.location) ? a
+                                                                                             : b;
+  }
+};
+
+/// Adapts a function of two elements, given as `context`, to Combine.
+template <class T, class Function>
+void combine_by_function(const std::byte* left, const std::byte* right, std::byte* out,
+                         std::byte* also, std::size_t nbyte, void* context) {
+  const auto load = [](const std::byte* from) {
+    std::array<std::byte, sizeof(T)> bytes;
+    std::memcpy(bytes.data(), from, sizeof(T));
+    return std::bit_cast<T>(bytes);
+  };
+  for (std::size_t at = 0; at < nbyte; at += sizeof(T)) {
+    const T a = load(left + at);
+    const T b = load(right + at);
+    const T result = static_cast<T>((*static_cast<Function*>(context))(a, b));
+    std::memcpy(out + at, &result, sizeof(T));
+  }
+  if (also != nullptr && also != out) std::memcpy(also, out, nbyte);
+}
 
 /// Adapts a GrpReduce, given as `context`, to Combine. It works on aligned copies, since the
 /// operands may be unaligned, or staged for other readers too.
@@ -43,6 +117,26 @@ void combine_by_reduce(const std::byte* left, const std::byte* right, std::byte*
     std::memcpy(out + at, target, length);
     if (also != nullptr) std::memcpy(also + at, target, length);
   }
+}
+
+/// `call`, with `op` as its operation.
+template <class T, class Op>
+Call combined_by(Op& op, Call call) {
+  if constexpr (IsGrpReduce<Op, T>) {
+    GrpReduce<T>& base = op;
+    call.operation = base.operation();
+    call.combine = combine_by_reduce<T>;
+    call.context = &base;
+    call.commutes = base.commutes();
+  } else if constexpr (is_non_commutative<std::remove_const_t<Op>>) {
+    call = combined_by<T>(op.function, call);
+    call.commutes = false;
+  } else {
+    call.operation = Operation::user;
+    call.combine = combine_by_function<T, Op>;
+    call.context = const_cast<std::remove_const_t<Op>*>(&op);
+  }
+  return call;
 }
 
 /// The library's kernel for an operation; throws ProgrammingError if the element has none.

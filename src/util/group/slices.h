@@ -66,9 +66,12 @@ class Slices {
   /// so that no round is spent on a remnant.
   constexpr void limit(std::size_t room) {
     if (piece_ <= room) return;
-    const std::size_t unit = room >= cut_unit() ? cut_unit() : granule_;
-    const std::size_t longest = room < unit ? unit : room / unit * unit;
-    views_[2].pitch = piece_ = round_up(divide_up(piece_, divide_up(piece_, longest)), unit);
+    const std::size_t nslice = divide_up(piece_, longest_cut(room));
+    views_[2].pitch = piece_ = round_up(divide_up(piece_, nslice), unit_within(room));
+  }
+  constexpr std::size_t longest_cut(std::size_t room) const {
+    const std::size_t unit = unit_within(room);
+    return room < unit ? unit : room / unit * unit;
   }
 
   /// False after the last slice.
@@ -111,6 +114,9 @@ class Slices {
   /// Cuts fall on cache lines where elements allow it.
   constexpr std::size_t cut_unit() const {
     return line_bytes % granule_ == 0 ? line_bytes : granule_;
+  }
+  constexpr std::size_t unit_within(std::size_t room) const {
+    return room >= cut_unit() ? cut_unit() : granule_;
   }
   constexpr void skip(std::size_t nbyte) {
     offset_ += nbyte;

@@ -128,6 +128,9 @@ class MachineTopology : public DescribedClass {
   /// Components that a group with this topology opens, beside those that its input lists.
   virtual std::vector<Ref<CollectiveComponent>> components() const { return {}; }
 
+  /// False if it describes particular ranks. A subgroup of those then gets an AutoTopology.
+  virtual bool fits_any_group() const { return true; }
+
   /// The class, and the keywords that shape its patterns. All ranks of a group must have the same.
   virtual std::string description() const { return class_name(); }
 

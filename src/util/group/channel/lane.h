@@ -24,21 +24,11 @@ class Lane {
       : sizes_(sizes), links_(nproc), remote_(transport, nproc, tag, sizes, may_time_out) {}
 
   const LaneSizes& sizes() const { return sizes_; }
-  /// The bytes that `share` needs of each rank.
-  std::size_t area_bytes(int nlocal) const { return MailboxLayout(sizes_, nlocal - 1).nbyte; }
   /// From now on reaches `ranks` through shared memory; the arguments are SharedChannel's.
   void share(std::span<std::byte* const> areas, std::span<const int> ranks, int me,
              const SharedHeap& heap) {
     shared_ = std::make_unique<SharedChannel>(sizes_, areas, ranks, me, heap);
     for (SharedChannel::Link& link : shared_->links()) links_[link.rank] = &link;
-  }
-  std::span<SharedChannel::Link> shared_links() {
-    return shared_ ? shared_->links() : std::span<SharedChannel::Link>();
-  }
-
-  bool is_shared(int peer) const { return links_[peer] != nullptr; }
-  void plead(bool in_need) {
-    if (shared_) shared_->plead(in_need);
   }
 
   int awaited() const { return awaits_remote_ ? remote_.awaited() : shared_->awaited(); }

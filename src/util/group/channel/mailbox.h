@@ -111,7 +111,8 @@ struct MailboxLayout {
                       line_bytes),
         hot_lines(round_up(consumed_counts + npeer * sizeof(std::uint64_t), hot_pitch)),
         rings(hot_lines + npeer * hot_pitch),
-        shuttles(round_up(rings + npeer * ring_depth * sizeof(Cell), bulk_alignment)),
+        flags_end(rings + npeer * ring_depth * sizeof(Cell)),
+        shuttles(round_up(flags_end, bulk_alignment)),
         staging(round_up(shuttles + npeer * shuttle_bytes, bulk_alignment)),
         nbyte(staging + sizes.staging_bytes) {}
 
@@ -122,6 +123,8 @@ struct MailboxLayout {
   std::size_t consumed_counts = sizeof(Signs);
   std::size_t hot_lines;
   std::size_t rings;
+  /// All before it must be zero at the start.
+  std::size_t flags_end;
   std::size_t shuttles;
   std::size_t staging;
   std::size_t nbyte;

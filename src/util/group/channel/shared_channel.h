@@ -77,6 +77,10 @@ class SharedChannel {
     if (std::exchange(pleading_, in_need) != in_need) publish(signs_->pleading, in_need);
   }
   static bool peer_pleads(const Link& link) { return acquire(link.peer_signs->pleading) != 0; }
+  static bool has_consumed(Link& link, std::uint64_t ncell) {
+    if (link.known_consumed < ncell) link.known_consumed = acquire(*link.consumed_by_peer);
+    return link.known_consumed >= ncell;
+  }
 
   [[gnu::always_inline]] bool head(Link& link, std::size_t nbyte, std::uint64_t& stamp) {
     std::uint64_t header = acquire(cell_in(link).header);
@@ -185,10 +189,6 @@ class SharedChannel {
     const std::byte* shuttle = link.shuttles[link.incoming_bill.location.offset];
     for (std::size_t at = 0; at < std::min(nbyte, most_claimed); at += line_bytes)
       claim(shuttle + at);
-  }
-  static bool has_consumed(Link& link, std::uint64_t ncell) {
-    if (link.known_consumed < ncell) link.known_consumed = acquire(*link.consumed_by_peer);
-    return link.known_consumed >= ncell;
   }
   bool lap(std::uint64_t ncell) const { return (ncell & depth_) == 0; }
   Cell& cell_in(const Link& link) const { return link.ring_in[link.cells_received & (depth_ - 1)]; }

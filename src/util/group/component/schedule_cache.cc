@@ -2,9 +2,6 @@
 
 #include <utility>
 
-#include <util/group/proof.h>
-#include <util/group/topology/stand_in.h>
-
 namespace sc::detail {
 namespace {
 
@@ -18,18 +15,13 @@ std::size_t bytes_of(const Schedule& schedule) {
 
 }  // namespace
 
-Pattern ScheduleCache::own_pattern(const PatternRequest& request) const {
-  if (!topology_->needs_proof()) return pattern_of_rank(*topology_, placement_, me_, request);
-  return std::move(proved_patterns(*topology_, placement_->nodes, request)[me_]);
-}
-
 const Schedule& ScheduleCache::find_or_build(std::uint64_t key, const Call& call, int size_class,
                                              bool in_place) {
   if (const auto found = schedules_.find(key); found != schedules_.end()) return found->second;
   const PatternRequest request{
       call.collective == Collective::barrier ? Collective::allreduce : call.collective, call.root,
       std::size_t{1} << size_class};
-  Schedule schedule = compile(own_pattern(request), in_place);
+  Schedule schedule = compile(source_(request), in_place);
   if (nbyte_kept_ > most_bytes_kept) {
     recent_.fill({});
     schedules_.clear();

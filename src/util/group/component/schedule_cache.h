@@ -1,13 +1,12 @@
-// Gets a call's schedule from the topology: proved and compiled at first use, and then kept.
+// Keeps schedules, each compiled from its pattern at first use.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <unordered_map>
 
-#include <util/group/runtime/placement.h>
 #include <util/group/schedule.h>
 #include <util/group/topology.h>
 
@@ -15,14 +14,15 @@ namespace sc::detail {
 
 class ScheduleCache {
  public:
-  /// `topology` is read at each first use, and must outlive the cache.
-  ScheduleCache(const Ref<MachineTopology>& topology, int me,
-                std::shared_ptr<const Placement> placement)
-      : topology_(topology), me_(me), placement_(std::move(placement)) {}
+  /// Gives this rank's pattern, or throws TopologyError on every rank alike.
+  using Source = std::function<Pattern(const PatternRequest&)>;
 
-  /// Valid until the next call. Throws TopologyError, on every rank alike, for a wrong pattern.
+  ScheduleCache(int me, Source source) : me_(me), source_(std::move(source)) {}
+
+  /// Valid until the next call.
   const Schedule& find(const Call& call, int size_class) {
-    const bool in_place = is_in_place(call, traits(call.collective), me_);
+    const bool in_place =
+        call.uneven ? call.uneven->in_place : is_in_place(call, traits(call.collective), me_);
     const std::uint64_t key =
         static_cast<std::uint64_t>(call.root) << 16 | static_cast<std::uint64_t>(size_class) << 8 |
         static_cast<std::uint64_t>(call.collective) << 1 | std::uint64_t{in_place};
@@ -43,11 +43,9 @@ class ScheduleCache {
   static constexpr int recent_bits = 6;
 
   const Schedule& find_or_build(std::uint64_t key, const Call& call, int size_class, bool in_place);
-  Pattern own_pattern(const PatternRequest& request) const;
 
-  const Ref<MachineTopology>& topology_;
   int me_;
-  std::shared_ptr<const Placement> placement_;
+  Source source_;
   std::array<Recent, 1 << recent_bits> recent_;
   std::unordered_map<std::uint64_t, Schedule> schedules_;
   std::size_t nbyte_kept_ = 0;

@@ -19,6 +19,8 @@ Extent extent_of(const void* data, Holds holds, const Call& call, int me, int np
   return {begin, begin + nbyte};
 }
 
+}  // namespace
+
 std::optional<std::string> fault_in_operation(const Call& call) {
   if (!traits(call.collective).combines || call.collective == Collective::barrier) return {};
   if (call.element_size > most_element_bytes) {
@@ -31,8 +33,6 @@ std::optional<std::string> fault_in_operation(const Call& call) {
   if (combine == nullptr) return "the operation does not apply to this type";
   return {};
 }
-
-}  // namespace
 
 std::optional<std::string> fault_in_count(Count n, std::size_t element_size, int nparts) {
   if (n < 0) return "the count is negative (" + to_string(n) + ")";

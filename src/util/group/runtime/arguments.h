@@ -18,6 +18,7 @@ inline constexpr std::size_t most_buffer_bytes = (std::size_t{1} << stamp_bits) 
 std::optional<std::string> fault_in_count(Count n, std::size_t element_size, int nparts = 1);
 std::optional<std::string> fault_in_rank(const char* role, int rank, int nproc);
 std::optional<std::string> fault_in_buffer(const void* data, Count n);
+std::optional<std::string> fault_in_operation(const Call& call);
 std::optional<std::string> fault_in_call(const Call& call, int me, int nproc);
 
 /// A quick test that the commonest calls pass: a barrier, or a broadcast or sum of one vector in

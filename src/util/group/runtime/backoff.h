@@ -14,6 +14,8 @@ class Backoff {
 
   /// Some tens of microseconds. Where ranks outnumber cores, use 0: the peer needs this core.
   static constexpr int spins_with_own_core = 1000;
+  /// A poll of the transport may be a system call.
+  static constexpr int spins_on_transport = 50;
 
   explicit Backoff(int nspin) : spins_left_(nspin) {}
 

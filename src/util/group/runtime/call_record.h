@@ -10,15 +10,17 @@ namespace sc::detail {
 
 struct CallRecord {
   /// Who made the call.
-  enum class Origin : std::uint8_t { user, library, refused };
+  enum class Origin : std::uint8_t { user, library, refused, user_with_uneven_parts };
 
   static constexpr CallRecord of(const Call& call, Origin origin) {
     const auto bits = [](auto field, int shift) {
       return static_cast<std::uint64_t>(field) << shift;
     };
+    if (call.uneven != nullptr) origin = Origin::user_with_uneven_parts;
     return {static_cast<std::uint64_t>(call.count),
             bits(call.collective, 0) | bits(call.element, 4) | bits(call.operation, 8) |
-                bits(origin, 12) | bits(call.element_size & size_mask, 14) | bits(call.root, 32)};
+                bits(origin, 12) | bits(call.element_size & size_mask, 14) | bits(call.root, 32) |
+                bits(!call.commutes, 63)};
   }
 
   /// Extends a running hash.
@@ -38,6 +40,6 @@ struct CallRecord {
 };
 
 /// The member of MessageGrp that makes this call.
-std::string call_name(Collective collective, Operation operation);
+std::string call_name(Collective collective, Operation operation, bool uneven = false);
 
 }  // namespace sc::detail

@@ -1,152 +1,164 @@
+// Non-blocking calls, the help that groups give each other, and failure.
 #include <util/group/runtime/group_core.h>
 
-#include <util/group/runtime/arguments.h>
-#include <util/group/runtime/backoff.h>
+#include <util/group/runtime/group_wait.h>
 
-namespace sc::detail {
-namespace {
+namespace sc {
 
-/// A wait that is shorter than this is over before the host's MPI or a sender can be in need.
-constexpr std::chrono::microseconds attend_to_others_after{20};
-/// Asking whether the peer still lives takes a system call.
-constexpr std::chrono::milliseconds ask_after_peer_after{2};
+void MessageHandle::wait(MessageInfo* info) const {
+  if (request_) request_->core->complete(*request_, /*waits=*/true, info);
+}
 
-}  // namespace
+bool MessageHandle::test(MessageInfo* info) const {
+  return !request_ || request_->core->complete(*request_, /*waits=*/false, info);
+}
 
-template <class Attempt, class Awaited>
-[[gnu::always_inline]] inline void GroupCore::wait(const char* activity, Attempt attempt,
-                                                   Awaited awaited) {
-  Backoff backoff(nspin_);
-  for (Progress progress = attempt(); progress != Progress::done; progress = attempt()) {
-    if (progress == Progress::advanced) backoff = Backoff(nspin_);
-    if (backoff.spin()) continue;
-    const Backoff::Clock::duration waited = backoff.rest();
-    if (waited < attend_to_others_after) continue;
+namespace detail {
 
-    const Supervisor::Wait stall{activity, awaited(), waited};
-    const bool departed = waited >= ask_after_peer_after && supervisor_.has_departed(stall.peer);
-    messages_.drain();
-    // Whatever happened while this rank rested must count before any verdict.
-    progress = attempt();
-    if (progress == Progress::done) return;
-    if (progress == Progress::advanced) {
-      backoff = Backoff(nspin_);
-      continue;
+MessageHandle GroupCore::issue(std::unique_ptr<Request> request) {
+  request->core = shared_from_this();
+  publish_business();
+  if (is_busy_) family_->adopt();
+  request->is_settled = request->is_done();
+  return MessageHandle({request.release(), [](Request* dropped) {
+                          const std::unique_ptr<Request> owner(dropped);
+                          if (!dropped->is_settled) dropped->core->drop(*dropped);
+                        }});
+}
+
+bool GroupCore::complete(Request& request, bool waits, MessageInfo* info) {
+  if (!request.is_settled) {
+    const Visit visit(*this);
+    Transfer* const transfer = request.transfer ? &*request.transfer : nullptr;
+    if (!request.is_done()) supervisor_.require_usable();
+    if (!request.is_done() && waits && transfer != nullptr) finish(*transfer, request.is_send);
+    const auto attempt = [&] {
+      const bool advanced = !request.is_done() && advance_own();
+      return progress_of(request.is_done(), advanced);
+    };
+    const auto awaited = [&] {
+      return transfer != nullptr ? messages_.awaited(*transfer) : awaited_in_queue();
+    };
+    try {
+      if (waits) {
+        wait(nullptr, attempt, awaited);
+      } else if (attempt() == Progress::blocked) {
+        note_idle_poll(transfer == nullptr ? nullptr
+                       : request.is_send   ? "send"
+                                           : "recv",
+                       awaited(), [&] { return attempt() != Progress::blocked; });
+      }
+    } catch (...) {
+      fail_and_rethrow();
     }
-    if (departed && awaited() == stall.peer) supervisor_.throw_departure(stall);
-    supervisor_.check(stall);
-    transport_.progress();
+    if (!request.is_done()) return false;
+    request.is_settled = true;
   }
+  if (request.queued.error) std::rethrow_exception(request.queued.error);
+  const MessageInfo found = request.transfer ? outcome(*request.transfer) : MessageInfo();
+  if (info != nullptr) *info = found;
+  return true;
+}
+
+void GroupCore::drop(Request& request) noexcept {
+  // Another thread may be in a call of the group, and must be out of it first.
+  while (!occupancy_.enter()) std::this_thread::yield();
+  if (!supervisor_.has_ended() && !request.is_done() &&
+      !(request.transfer && messages_.withdraw(*request.transfer))) {
+    end("the handle of a non-blocking call was dropped before that call had ended");
+  }
+  publish_business();
+  occupancy_.exit();
+}
+
+void GroupCore::publish_business() {
+  const bool is_busy = messages_.is_busy() || !queue_.empty();
+  if (is_busy != is_busy_) family_->count_busy(is_busy ? 1 : -1);
+  is_busy_ = is_busy;
+}
+
+bool GroupCore::advance_own() {
+  bool advanced = messages_.is_busy() && messages_.advance();
+  advanced |= !queue_.empty() && advance_queue();
+  publish_business();
+  return advanced;
+}
+
+bool GroupCore::advance_all_busy() {
+  bool advanced = is_busy_ && advance_own();
+  advanced |= family_->nbusy() > static_cast<int>(is_busy_) && family_->help(/*stalled=*/false);
+  return advanced;
+}
+
+bool GroupCore::help(bool stalled) noexcept {
+  if (!occupancy_.try_to_help()) return false;
+  bool advanced = false;
+  try {
+    try {
+      if (stalled && !supervisor_.has_ended()) messages_.drain();
+      advanced = !supervisor_.has_ended() && advance_own();
+    } catch (...) {
+      fail_and_rethrow();
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the group's next call says what it has met.
+  }
+  occupancy_.exit();
+  return advanced;
+}
+
+void GroupCore::note_idle_poll(const char* activity, int awaited,
+                               const std::function<bool()>& attempt) {
+  advance_all();
+  if (nspin_ == 0) std::this_thread::yield();
+  const auto now = Backoff::Clock::now();
+  if (now - helped_at_ < std::chrono::microseconds(20)) return;
+  helped_at_ = now;
+  messages_.drain();
+  family_->help(/*stalled=*/true);
+  family_->help_strangers();
+  transport_.progress();
+  if (now - checked_at_ < std::chrono::milliseconds(50)) return;
+  checked_at_ = now;
+  Supervisor::Wait stall{activity, awaited, {}};
+  const bool departed = (awaited >= 0 || activity != nullptr) && has_departed(stall.peer);
+  if (attempt()) return;
+  if (departed) supervisor_.throw_departure(stall);
+  supervisor_.check_agreement();
+}
+
+bool GroupCore::has_departed(int& rank) const {
+  if (rank == me_) return false;
+  if (rank >= 0) return supervisor_.has_departed(rank) || messages_.has_left(rank);
+  bool all_gone = true;
+  for (int other = 0; other < nproc_; ++other) {
+    if (other == me_) continue;
+    if (supervisor_.has_failed(other)) return rank = other, true;
+    all_gone = all_gone && has_departed(other);
+  }
+  if (all_gone) rank = (me_ + 1) % nproc_;
+  return all_gone && nproc_ > 1;
 }
 
 void GroupCore::fail_and_rethrow() {
-  collective_lane_.abandon();
-  message_lane_.abandon();
-  for (const Served& served : modules_) served.module->abandon();
   try {
     try {
       throw;
     } catch (const StampMismatch& mismatch) {
-      supervisor_.throw_mismatch(mismatch.peer);
+      supervisor_.throw_mismatch(mismatch.peer, mismatch.lengths);
     } catch (const LoanRevoked& revoked) {
       supervisor_.throw_departure({"receiving", revoked.peer, {}});
     }
   } catch (...) {
-    supervisor_.leave(describe_current_exception());
+    end(describe_current_exception());
     throw;
   }
 }
 
-void GroupCore::refuse_collective(const std::string& name, const std::string& fault) {
-  // If other ranks did make the call, this rank's next one must not be taken for it.
-  supervisor_.enter(CallRecord::of(Call{}, CallRecord::Origin::refused));
-  throw ProgrammingError(name + " on rank " + std::to_string(me_) + ": " + fault);
+void GroupCore::refuse_second_thread() const {
+  throw ProgrammingError("on rank " + std::to_string(me_) +
+                         ", a call began while another was under way in the same message group; "
+                         "give each thread a clone");
 }
 
-[[gnu::always_inline]] inline void GroupCore::finish(CollectiveModule& module) {
-  wait(nullptr, [&] { return module.advance(); }, [&] { return module.awaited(); });
-}
-
-void GroupCore::collective(const Call& call) {
-  supervisor_.require_usable();
-  if (!is_plainly_valid(call, nproc_)) {
-    if (const auto fault = fault_in_call(call, me_, nproc_)) {
-      refuse_collective(call_name(call.collective, call.operation), *fault);
-    }
-  }
-  const std::uint64_t stamp = supervisor_.enter(CallRecord::of(call, CallRecord::Origin::user));
-  try {
-    // The schedules take every call, so the search ends there at the latest.
-    const Served* served = modules_.data();
-    while (!served->module->start(call, stamp)) ++served;
-    finish(*served->module);
-  } catch (const TopologyError&) {
-    throw;
-  } catch (...) {
-    fail_and_rethrow();
-  }
-}
-
-void GroupCore::exchange_bytes(const void* mine, std::size_t nbyte, void* all) {
-  supervisor_.require_usable();
-  const Call call{Collective::allgather,
-                  Element::opaque,
-                  Operation::none,
-                  0,
-                  static_cast<Count>(nbyte),
-                  1,
-                  mine,
-                  all};
-  try {
-    control_.start(call, supervisor_.enter(CallRecord::of(call, CallRecord::Origin::library)));
-    finish(control_);
-  } catch (...) {
-    fail_and_rethrow();
-  }
-}
-
-void GroupCore::check_transfer(const char* name, const char* role, int peer, const void* data,
-                               Count n, std::size_t element_size) const {
-  supervisor_.require_usable();
-  std::optional<std::string> fault = fault_in_rank(role, peer, nproc_);
-  if (!fault) fault = fault_in_count(n, element_size);
-  if (!fault) fault = fault_in_buffer(data, n);
-  if (fault) throw ProgrammingError(name + (" on rank " + std::to_string(me_)) + ": " + *fault);
-}
-
-void GroupCore::send(int target, const void* data, Count n, std::size_t element_size) {
-  check_transfer("send", "target", target, data, n, element_size);
-  PointToPoint::Transfer transfer{target, static_cast<std::byte*>(const_cast<void*>(data)),
-                                  static_cast<std::size_t>(n) * element_size};
-  try {
-    wait(
-        "send", [&] { return messages_.advance_send(transfer); },
-        [&] { return message_lane_.awaited(); });
-  } catch (...) {
-    fail_and_rethrow();
-  }
-}
-
-std::size_t GroupCore::recv(int sender, void* data, Count n, std::size_t element_size) {
-  check_transfer("recv", "sender", sender, data, n, element_size);
-  const auto refuse = [&](const std::string& why) {
-    throw ProgrammingError("recv on rank " + std::to_string(me_) + ": " + why);
-  };
-  if (sender == me_ && !messages_.has_kept_message_from(me_)) {
-    refuse("this rank has sent nothing to itself, and would wait for ever");
-  }
-  const std::size_t room = static_cast<std::size_t>(n) * element_size;
-  PointToPoint::Transfer transfer{sender, static_cast<std::byte*>(data), room};
-  try {
-    wait("recv", [&] { return messages_.advance_recv(transfer); }, [&] { return sender; });
-  } catch (...) {
-    fail_and_rethrow();
-  }
-  if (transfer.nbyte > room) {
-    refuse("the message from rank " + std::to_string(sender) + " has " +
-           std::to_string(transfer.nbyte) + " bytes, but the buffer only " + std::to_string(room));
-  }
-  return transfer.nbyte;
-}
-
-}  // namespace sc::detail
+}  // namespace detail
+}  // namespace sc

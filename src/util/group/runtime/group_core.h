@@ -1,4 +1,4 @@
-// One rank's end of a group: it takes each call to a component and sees it through.
+// One rank's end of a group: it takes each call to a component or to a peer, and sees it through.
 #pragma once
 
 #include <cstddef>
@@ -8,103 +8,186 @@
 #include <string>
 #include <vector>
 
+#include <util/group/channel/endpoint.h>
 #include <util/group/channel/lane.h>
 #include <util/group/channel/shared_heap.h>
-#include <util/group/component/schedule_module.h>
+#include <util/group/component/module_stack.h>
 #include <util/group/message.h>
-#include <util/group/runtime/placement.h>
-#include <util/group/runtime/point_to_point.h>
-#include <util/group/runtime/supervisor.h>
+#include <util/group/messaging/point_to_point.h>
+#include <util/group/runtime/family.h>
+#include <util/group/runtime/node_memory.h>
+#include <util/group/runtime/occupancy.h>
+#include <util/group/runtime/request.h>
 
 namespace sc::detail {
 
-class GroupCore final : private ComponentHost {
+/// Which derived group a rank wants to be in.
+struct Wish {
+  /// Negative for none.
+  std::int64_t colour;
+  int order;
+  /// How many members it must have; 0 for any number.
+  int size = 0;
+  /// What is wrong with this rank's arguments.
+  std::optional<std::string> fault = {};
+};
+
+/// All that the members of a derived group have agreed on.
+struct Birthright {
+  std::shared_ptr<Family> family;
+  std::shared_ptr<Endpoint> endpoint;
+  ProcessGroup members;
+  std::vector<Endpoint::Address> addresses;
+  std::shared_ptr<const Placement> placement;
+  NodeMemory memory;
+  int nspin;
+};
+
+class GroupCore final : public std::enable_shared_from_this<GroupCore>,
+                        private Family::Member,
+                        private RollCall {
  public:
+  // In group_setup.cc.
   /// Collective: the ranks learn where the others run, and those of a node map their memory.
   GroupCore(Transport& transport, int me, int nproc, std::optional<std::int64_t> node,
             const GroupOptions& options, const Ref<MachineTopology>& topology,
             std::function<void()> on_failure);
-  ~GroupCore() {
-    // The modules end what they have under way before any peer is told that this rank has gone.
-    modules_.clear();
-    supervisor_.leave(std::nullopt);
-  }
-  /// Collective.
-  void open_components(MessageGrp& grp, const std::vector<Ref<CollectiveComponent>>& components);
+  GroupCore(Birthright birthright, const GroupOptions& options,
+            const Ref<MachineTopology>& topology);
+  GroupCore(const GroupCore&) = delete;
+  GroupCore& operator=(const GroupCore&) = delete;
+  ~GroupCore() { close(); }
+  /// Collective, and the last step of the set-up.
+  void open_components(MessageGrp& grp, const std::vector<Ref<CollectiveComponent>>& components,
+                       const MessageGrp* parent, const GroupCore* parents_core);
+  Allocation allocate(Count n, std::size_t element_size);
+  /// As MessageGrp::leave.
+  void leave(const std::optional<std::string>& cause) noexcept;
+  /// Its MessageGrp is going, and a transport that it owns has gone. Handles may outlive that.
+  void close() noexcept;
 
+  // In group_split.cc.
+  /// Collective. Nothing for a rank that joins no group.
+  std::optional<Birthright> split(const Wish& wish);
+
+  int nproc() const override { return nproc_; }
+  bool is_root() const { return is_root_; }
+  const ProcessGroup& members() const { return members_; }
   const std::shared_ptr<const Placement>& placement() const { return placement_; }
   bool has_node_memory() const { return node_memory_ != nullptr; }
-  std::vector<CollectiveModule*> modules() const;
-  Supervisor& supervisor() { return supervisor_; }
+  bool has_failed() const { return family_->has_failed(); }
+  std::vector<CollectiveModule*> modules() const { return modules_->modules(); }
 
+  // In group_collectives.cc.
   void collective(const Call& call);
-  void send(int target, const void* data, Count n, std::size_t element_size);
-  /// Returns the message's length in bytes.
-  std::size_t recv(int sender, void* data, Count n, std::size_t element_size);
-  Allocation allocate(Count n, std::size_t element_size);
+  void collective(Call call, const Division& division);
+  MessageHandle start(const Call& call, const Division* division, std::shared_ptr<void> kept);
+
+  // In group_messages.cc.
+  MessageInfo transfer(const Message& message);
+  MessageHandle start(const Message& message, std::shared_ptr<void> kept);
+  std::optional<MessageInfo> probe(int sender, int type);
+
+  // In group_core.cc.
+  /// As MessageHandle::wait and MessageHandle::test.
+  bool complete(Request& request, bool waits, MessageInfo* info);
 
  private:
-  struct Served {
-    int priority;
-    std::unique_ptr<CollectiveModule> module;
+  /// A user's stay in the group. Throws if another is there.
+  class Visit {
+   public:
+    explicit Visit(GroupCore& core) : core_(core) {
+      if (!core.occupancy_.enter()) [[unlikely]]
+        core.refuse_second_thread();
+    }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { core_.occupancy_.exit(); }
+
+   private:
+    GroupCore& core_;
   };
-  /// A segment with a part for each rank of the node, after a page of its own. Null if any rank of
-  /// the node could not have it.
-  struct NodeMemory {
-    std::shared_ptr<SharedSegment> segment;
-    /// Where each local rank's part starts, and then the end.
-    std::vector<std::size_t> offsets;
-  };
 
-  CollectiveModule& schedules() override { return *schedules_; }
-  bool has_departed(int rank) const override { return supervisor_.has_departed(rank); }
-  double timeout() const override { return supervisor_.timeout(); }
-
-  /// The library's own allgather. It goes through no component and no user's topology.
-  template <class T>
-  std::vector<T> exchange(const T& mine) {
-    std::vector<T> all(nproc_);
-    exchange_bytes(&mine, sizeof mine, all.data());
-    return all;
-  }
-  void exchange_bytes(const void* mine, std::size_t nbyte, void* all);
-
-  // In group_setup.cc.
+  GroupCore(std::shared_ptr<Family> family, TransportView transport, int me, int nproc,
+            const GroupOptions& options);
   void meet_ranks(std::optional<std::int64_t> node, const GroupOptions& options,
                   const MachineTopology& topology);
   void compare_topologies(MachineTopology& topology);
   void choose_spin();
-  void share_lanes();
-  NodeMemory map_node_memory(const std::vector<std::size_t>& nbyte_by_rank);
+  int local_me() const;
+  static std::size_t part_bytes(int nlocal);
+  static void reset_part(std::byte* part, int nlocal);
+  void share_lanes(const NodeMemory& memory);
+  void end_with_root(const std::optional<std::string>& cause) noexcept override;
+  /// Forgets all that is under way, takes the callers' buffers back, and tells the node.
+  void end(const std::optional<std::string>& cause) noexcept;
 
+  void exchange_bytes(const void* mine, std::size_t nbyte, void* all) override;
   [[noreturn]] void refuse_collective(const std::string& name, const std::string& fault);
-  void check_transfer(const char* name, const char* role, int peer, const void* data, Count n,
-                      std::size_t element_size) const;
-  void finish(CollectiveModule& module);
+  void check_call(const Call& call);
+  void describe_parts(Call& call, const Division& division, UnevenLayout& layout);
+  CollectiveModule& begin(const Call& call);
+  void run(const Call& call);
+  void log(const Call& call);
+  bool advance_queue();
+  void finish_queue();
+  int awaited_in_queue() const { return serving_ != nullptr ? serving_->awaited() : -1; }
+
+  Heading heading_of(const Message& message, const char* name) const;
+  void begin(Transfer& transfer, bool is_send);
+  void finish(Transfer& transfer, bool is_send);
+  MessageInfo outcome(const Transfer& transfer) const;
+
+  MessageHandle issue(std::unique_ptr<Request> request);
+  void drop(Request& request) noexcept;
+  bool help(bool stalled) noexcept override;
+  bool advance_own();
+  bool advance_all() { return family_->nbusy() > 0 && advance_all_busy(); }
+  bool advance_all_busy();
+  void publish_business();
+  /// Does for a caller that polls what a stalled wait does. `attempt` says whether it has got on.
+  void note_idle_poll(const char* activity, int awaited, const std::function<bool()>& attempt);
+  /// Whether `rank` is known to be gone. For -1: whether a wait for any rank is hopeless, and then
+  /// it becomes a rank that shows why.
+  bool has_departed(int& rank) const;
+  // In group_wait.h.
   template <class Attempt, class Awaited>
   void wait(const char* activity, Attempt attempt, Awaited awaited);
   /// In a catch block: fails the group, and throws what the user should see.
   [[noreturn]] void fail_and_rethrow();
+  [[noreturn]] void refuse_second_thread() const;
 
-  Transport& transport_;
+  Occupancy occupancy_;
   int me_;
   int nproc_;
   int nspin_ = 0;
+  bool logs_calls_;
+  /// Whether the family counts it as busy.
+  bool is_busy_ = false;
+  bool is_root_ = false;
+  std::shared_ptr<Family> family_;
+  TransportView transport_;
+  ProcessGroup members_;
   std::shared_ptr<const Placement> placement_;
   std::vector<int> local_ranks_;
-  int local_me_ = 0;
   std::shared_ptr<SharedSegment> node_memory_;
+  NodeMemoryPool pool_;
   SharedHeap heap_;
   Supervisor supervisor_;
-  Lane collective_lane_;
-  Lane message_lane_;
+  Lane lane_;
   Executor executor_;
   PointToPoint messages_;
-  Ref<MachineTopology> control_topology_;
-  ScheduleModule control_;
-  ScheduleModule* schedules_ = nullptr;
-  /// Highest priority first.
-  std::vector<Served> modules_;
+  ScheduleCache control_;
+  std::optional<ModuleStack> modules_;
+  /// For blocking calls.
+  UnevenLayout layout_;
+  /// Non-blocking collectives, of which only the first has begun, if `serving_` is not null.
+  boost::intrusive::list<QueuedCall, boost::intrusive::constant_time_size<false>> queue_;
+  CollectiveModule* serving_ = nullptr;
+  CallLog::Clock::time_point began_;
+  /// When a poll last did what it does only now and then.
+  CallLog::Clock::time_point helped_at_;
+  CallLog::Clock::time_point checked_at_;
 };
 
 }  // namespace sc::detail

@@ -1,35 +1,41 @@
-// The collective set-up of a GroupCore, and of the memory that its ranks share.
+// How a GroupCore begins and ends, and gets the memory that its ranks share.
 #include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <iostream>
+#include <random>
 #include <string>
 #include <utility>
+
+#include <boost/container_hash/hash.hpp>
 
 #include <util/group/hcube.h>
 #include <util/group/proof.h>
 #include <util/group/runtime/arguments.h>
 #include <util/group/runtime/backoff.h>
 #include <util/group/runtime/group_core.h>
+#include <util/group/walks.h>
 
 namespace sc::detail {
 namespace {
 
 constexpr int collective_tag = 0;
-constexpr int message_tag = 2;
 
 struct Introduction {
   /// A rank that names no node has the key {0, its rank}.
   std::int64_t named_node;
   std::int64_t node;
   std::uint64_t settings;
+  /// Rank 0's tells this group's ProcessGroups from those of any other.
+  std::uint64_t identity;
 };
 
 /// All that the ranks must agree on before they can talk, in words.
 std::string describe_settings(const GroupOptions& options, const MachineTopology& topology) {
-  std::string text = std::string("topology<") + topology.class_name() +
+  std::string text = "topology<" + topology.description() +
                      ">, shared_memory = " + (options.shared_memory ? "yes" : "no") +
                      ", gop_max = " + std::to_string(options.gop_max);
   for (const auto& component : options.components) {
@@ -38,6 +44,22 @@ std::string describe_settings(const GroupOptions& options, const MachineTopology
   }
   return text;
 }
+
+/// A rank's part of its node's memory: its status, and then an area for each lane.
+struct PartLayout {
+  explicit PartLayout(int nlocal)
+      : for_collectives(collective_lane, std::max(nlocal - 1, 1)),
+        for_messages(point_to_point_lane, std::max(nlocal - 1, 1)),
+        collectives(round_up(sizeof(RankStatus), page_bytes())),
+        messages(collectives + round_up(for_collectives.nbyte, page_bytes())),
+        nbyte(messages + for_messages.nbyte) {}
+
+  MailboxLayout for_collectives;
+  MailboxLayout for_messages;
+  std::size_t collectives;
+  std::size_t messages;
+  std::size_t nbyte;
+};
 
 std::shared_ptr<void> private_zeroed_memory(std::size_t nbyte) {
   // Unlike an aligned allocation, calloc gets long stretches zeroed by the system, page by page.
@@ -50,40 +72,70 @@ std::shared_ptr<void> private_zeroed_memory(std::size_t nbyte) {
 
 }  // namespace
 
+GroupCore::GroupCore(std::shared_ptr<Family> family, TransportView transport, int me, int nproc,
+                     const GroupOptions& options)
+    : me_(me),
+      nproc_(nproc),
+      logs_calls_(options.debug),
+      family_(std::move(family)),
+      transport_(std::move(transport)),
+      supervisor_(me, nproc, options.timeout),
+      lane_(transport_, nproc, collective_tag, collective_lane, options.timeout > 0),
+      executor_(lane_, me, nproc),
+      messages_(transport_, me, nproc, options.timeout > 0),
+      control_(me, [me, nproc](const PatternRequest&) {
+        return allgather_along(HypercubeAllgatherGMI(nproc, me));
+      }) {}
+
 GroupCore::GroupCore(Transport& transport, int me, int nproc, std::optional<std::int64_t> node,
                      const GroupOptions& options, const Ref<MachineTopology>& topology,
                      std::function<void()> on_failure)
-    : transport_(transport),
-      me_(me),
-      nproc_(nproc),
-      supervisor_(me, nproc, options.timeout, std::move(on_failure)),
-      collective_lane_(transport, nproc, collective_tag, collective_lane, options.timeout > 0),
-      message_lane_(transport, nproc, message_tag, point_to_point_lane, options.timeout > 0),
-      executor_(collective_lane_, me),
-      messages_(message_lane_, me),
-      control_topology_(new HypercubeTopology),
-      control_(executor_,
-               {control_topology_, me, std::make_shared<Placement>(Placement::one_node(nproc))}) {
+    : GroupCore(std::make_shared<Family>(std::move(on_failure)),
+                {std::make_shared<Endpoint>(transport), ProcessGroup::world(nproc, me), {}}, me,
+                nproc, options) {
+  is_root_ = true;
   meet_ranks(node, options, *topology);
-  if (placement_->nnode < nproc) {
-    choose_spin();
-    if (options.shared_memory) share_lanes();
-  } else {
-    nspin_ = Backoff::spins_with_own_core;
+  nspin_ = Backoff::spins_with_own_core;
+  if (placement_->nnode < nproc) choose_spin();
+  if (placement_->nnode < nproc && options.shared_memory) {
+    // If the node cannot have its memory, its ranks go on using the transport.
+    const std::vector nbyte(local_ranks_.size(), part_bytes(static_cast<int>(local_ranks_.size())));
+    share_lanes(map_node_memory(*this, me_, local_ranks_, nbyte));
   }
+  if (!node_memory_ || placement_->nnode > 1)
+    nspin_ = std::min(nspin_, Backoff::spins_on_transport);
   if (topology->needs_proof()) compare_topologies(*topology);
   if (options.gop_max > 0) executor_.limit_step(options.gop_max);
-  auto schedules = std::make_unique<ScheduleModule>(
-      executor_, ScheduleCache(topology, me, placement_), &control_);
-  schedules_ = schedules.get();
-  modules_.push_back({CollectiveComponent::schedule_priority, std::move(schedules)});
+  modules_.emplace(supervisor_, executor_, topology, me_, placement_);
+  family_->adopt();
+}
+
+GroupCore::GroupCore(Birthright birthright, const GroupOptions& options,
+                     const Ref<MachineTopology>& topology)
+    : GroupCore(birthright.family,
+                {birthright.endpoint, birthright.members, std::move(birthright.addresses)},
+                birthright.members.me(), birthright.members.size(), options) {
+  members_ = birthright.members;
+  placement_ = birthright.placement;
+  local_ranks_ = placement_->ranks_beside(me_);
+  nspin_ = birthright.nspin;
+  // So a call that an earlier group left at one of these addresses is not taken for this one's.
+  std::size_t seed = 0;
+  for (int rank = 0; rank < nproc_; ++rank) boost::hash_combine(seed, transport_.address(rank).use);
+  supervisor_.seed(seed);
+  share_lanes(birthright.memory);
+  if (options.gop_max > 0) executor_.limit_step(options.gop_max);
+  modules_.emplace(supervisor_, executor_, topology, me_, placement_);
 }
 
 void GroupCore::meet_ranks(std::optional<std::int64_t> node, const GroupOptions& options,
                            const MachineTopology& topology) {
   const std::string settings = describe_settings(options, topology);
+  std::random_device random;
   const std::vector<Introduction> all = exchange(
-      Introduction{node.has_value(), node.value_or(me_), std::hash<std::string>()(settings)});
+      Introduction{node.has_value(), node.value_or(me_), std::hash<std::string>()(settings),
+                   std::uniform_int_distribution<std::uint64_t>()(random)});
+  members_ = ProcessGroup::world(nproc_, me_, all[0].identity);
   std::vector<std::string> keys;
   for (int rank = 0; rank < nproc_; ++rank) {
     if (all[rank].settings != all[0].settings) {
@@ -95,7 +147,6 @@ void GroupCore::meet_ranks(std::optional<std::int64_t> node, const GroupOptions&
   }
   placement_ = std::make_shared<Placement>(Placement::from_keys(keys));
   local_ranks_ = placement_->ranks_beside(me_);
-  local_me_ = static_cast<int>(std::ranges::find(local_ranks_, me_) - local_ranks_.begin());
 }
 
 /// A user's topology may depend on keywords or on its host, which its class name does not show.
@@ -120,92 +171,111 @@ void GroupCore::choose_spin() {
   nspin_ = crowded ? 0 : Backoff::spins_with_own_core;
 }
 
-GroupCore::NodeMemory GroupCore::map_node_memory(const std::vector<std::size_t>& nbyte_by_rank) {
-  NodeMemory memory{nullptr, {page_bytes()}};
-  for (const int rank : local_ranks_) {
-    const std::size_t end = memory.offsets.back() + round_up(nbyte_by_rank[rank], page_bytes());
-    memory.offsets.push_back(std::min(end, most_buffer_bytes));
-  }
-  const bool shares = local_ranks_.size() > 1;
-  const bool leads = local_me_ == 0;
-  MemoryFile file;
-  const MemoryFile::Ticket ticket = exchange(
-      shares && leads ? file.create(memory.offsets.back()) : MemoryFile::Ticket{})[local_ranks_[0]];
-  if (!leads) file.open(ticket);
-  const std::size_t begin = leads ? 0 : memory.offsets[local_me_];
-  const std::size_t end = memory.offsets[local_me_ + 1];
-  if (begin == end || file.commit(begin, end - begin)) {
-    memory.segment = file.map(memory.offsets.back());
-  }
-  if (memory.segment) memory.segment->populate(begin, end - begin);
-  const std::vector<std::uint8_t> mapped = exchange<std::uint8_t>(memory.segment != nullptr);
-  if (!std::ranges::all_of(local_ranks_, [&](int rank) { return mapped[rank]; })) {
-    memory.segment = nullptr;
-  }
-  return memory;
+std::size_t GroupCore::part_bytes(int nlocal) { return PartLayout(nlocal).nbyte; }
+
+void GroupCore::reset_part(std::byte* part, int nlocal) {
+  const PartLayout layout(nlocal);
+  std::memset(part, 0, sizeof(RankStatus));
+  std::memset(part + layout.collectives, 0, layout.for_collectives.flags_end);
+  std::memset(part + layout.messages, 0, layout.for_messages.flags_end);
 }
 
-/// If the node cannot have its memory, its ranks go on using the transport.
-void GroupCore::share_lanes() {
-  const int nlocal = std::max(static_cast<int>(local_ranks_.size()), 2);
-  const std::size_t status_bytes = round_up(sizeof(RankStatus), page_bytes());
-  const std::size_t collective_bytes = round_up(collective_lane_.area_bytes(nlocal), page_bytes());
-  const std::size_t part_bytes = status_bytes + collective_bytes + message_lane_.area_bytes(nlocal);
-  const NodeMemory memory = map_node_memory(std::vector(nproc_, part_bytes));
+void GroupCore::share_lanes(const NodeMemory& memory) {
   node_memory_ = memory.segment;
   if (!node_memory_) return;
-
+  const PartLayout layout(static_cast<int>(local_ranks_.size()));
   std::vector<std::pair<int, RankStatus*>> statuses;
   std::vector<std::byte*> collective_areas;
   std::vector<std::byte*> message_areas;
   for (std::size_t i = 0; i < local_ranks_.size(); ++i) {
     std::byte* const part = node_memory_->data() + memory.offsets[i];
     statuses.emplace_back(local_ranks_[i], reinterpret_cast<RankStatus*>(part));
-    collective_areas.push_back(part + status_bytes);
-    message_areas.push_back(part + status_bytes + collective_bytes);
+    collective_areas.push_back(part + layout.collectives);
+    message_areas.push_back(part + layout.messages);
   }
   supervisor_.watch(std::move(statuses));
-  collective_lane_.share(collective_areas, local_ranks_, local_me_, heap_);
-  message_lane_.share(message_areas, local_ranks_, local_me_, heap_);
+  lane_.share(collective_areas, local_ranks_, local_me(), heap_);
+  messages_.share(std::make_unique<SharedChannel>(point_to_point_lane, message_areas, local_ranks_,
+                                                  local_me(), heap_));
+}
+
+int GroupCore::local_me() const {
+  return static_cast<int>(std::ranges::find(local_ranks_, me_) - local_ranks_.begin());
 }
 
 void GroupCore::open_components(MessageGrp& grp,
-                                const std::vector<Ref<CollectiveComponent>>& components) {
-  for (const Ref<CollectiveComponent>& component : components) {
-    Served served{component->priority(), nullptr};
-    try {
-      served.module = component->open(grp, *this);
-    } catch (...) {
-      fail_and_rethrow();
+                                const std::vector<Ref<CollectiveComponent>>& components,
+                                const MessageGrp* parent, const GroupCore* parents_core) {
+  std::optional<ModuleStack::Parent> above;
+  if (parent != nullptr) above.emplace(ModuleStack::Parent{*parent, *parents_core->modules_});
+  try {
+    for (const Ref<CollectiveComponent>& component : components) {
+      modules_->open(component, grp, above ? &*above : nullptr, *this);
     }
-    if (std::ranges::count(exchange<std::uint8_t>(served.module != nullptr), 0) > 0) continue;
-    const auto after_equals =
-        std::ranges::upper_bound(modules_, served.priority, std::greater(), &Served::priority);
-    modules_.insert(after_equals, std::move(served));
+  } catch (...) {
+    fail_and_rethrow();
+  }
+  family_->add(*this);
+}
+
+void GroupCore::end(const std::optional<std::string>& cause) noexcept {
+  if (supervisor_.has_ended()) return;
+  if (cause) family_->note_failure();
+  bool was_at_rest = !cause && queue_.empty();
+  queue_.clear();
+  serving_ = nullptr;
+  if (!was_at_rest) lane_.abandon();
+  if (!was_at_rest && modules_) modules_->abandon();
+  was_at_rest &= messages_.close(cause.has_value());
+  publish_business();
+  supervisor_.leave(cause);
+  if (was_at_rest) transport_.endpoint()->give_back(transport_.address(me_));
+  if (is_root_ && logs_calls_ && me_ == 0) {
+    std::cerr << "scmsg: calls of rank 0 of " + std::to_string(nproc_) +
+                     ", with those in derived groups\n" + family_->log().table();
   }
 }
 
-std::vector<CollectiveModule*> GroupCore::modules() const {
-  std::vector<CollectiveModule*> all(modules_.size());
-  std::ranges::transform(modules_, all.begin(),
-                         [](const Served& served) { return served.module.get(); });
-  return all;
+void GroupCore::end_with_root(const std::optional<std::string>& cause) noexcept {
+  if (is_root_ || !occupancy_.try_to_help()) return;
+  end(cause);
+  occupancy_.exit();
+}
+
+void GroupCore::leave(const std::optional<std::string>& cause) noexcept {
+  if (is_root_) family_->end_derived(cause);
+  if (!occupancy_.enter()) return;
+  end(cause);
+  occupancy_.exit();
+  if (is_root_) transport_.endpoint()->detach();
+}
+
+void GroupCore::close() noexcept {
+  family_->remove(*this);
+  if (is_root_) transport_.endpoint()->detach();
+  // The modules end what they have under way before any peer is told that this rank has gone.
+  if (modules_ && !queue_.empty()) modules_->abandon();
+  modules_.reset();
+  leave(std::nullopt);
 }
 
 Allocation GroupCore::allocate(Count n, std::size_t element_size) {
+  const Visit visit(*this);
   supervisor_.require_usable();
   if (const auto fault = fault_in_count(n, element_size)) refuse_collective("allocate", *fault);
   const std::size_t nbyte = static_cast<std::size_t>(n) * element_size;
   const std::vector<std::size_t> wanted = exchange(nbyte);
   heap_.reclaim();
   // Every rank of the group takes part, but a node whose lanes are not shared asks for nothing.
-  const NodeMemory memory =
-      map_node_memory(node_memory_ ? wanted : std::vector<std::size_t>(nproc_));
+  const std::span<const int> sharers(local_ranks_.data(), node_memory_ ? local_ranks_.size() : 0);
+  std::vector<std::size_t> parts;
+  for (const int rank : sharers) parts.push_back(wanted[rank]);
+  const NodeMemory memory = map_node_memory(*this, me_, sharers, parts);
   Allocation owner;
-  if (node_memory_ && memory.segment) {
-    const std::size_t begin = memory.offsets[local_me_];
-    owner = heap_.add(memory.segment, static_cast<int>(local_ranks_.size()), begin,
-                      memory.offsets[local_me_ + 1] - begin);
+  if (memory.segment) {
+    const std::size_t begin = memory.offsets[local_me()];
+    owner = heap_.add(memory.segment, static_cast<int>(sharers.size()), begin,
+                      memory.offsets[local_me() + 1] - begin);
   } else {
     owner.memory = private_zeroed_memory(nbyte);
   }

@@ -1,5 +1,6 @@
 #include <util/group/message.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -12,13 +13,14 @@ namespace {
 
 ClassDesc MessageGrp_cd(
     typeid(MessageGrp), "MessageGrp", 1, "public DescribedClass",
-    ClassDoc{"A group of ranks that exchange messages and run collectives.",
-             {{"topology", "<AutoTopology>:()", "The MachineTopology that gives the schedules."},
-              {"shared_memory", "yes", "Whether the ranks of a node talk through shared memory."},
-              {"timeout", "0", "Seconds that a wait may last without progress; 0 for no limit."},
-              {"gop_max", "0", "Lowers the bytes that a rank moves in a step; 0 leaves 256 KiB."},
-              {"components", "[]", "CollectiveComponents that may serve calls, by priority."},
-              {"debug", "0", "Accepted from SC Toolkit inputs; it has no effect."}}});
+    ClassDoc{
+        "A group of ranks that exchange messages and run collectives.",
+        {{"topology", "<AutoTopology>:()", "The MachineTopology that gives the schedules."},
+         {"shared_memory", "yes", "Whether the ranks of a node talk through shared memory."},
+         {"timeout", "0", "Seconds that a wait may last without progress; 0 for no limit."},
+         {"gop_max", "0", "Lowers the bytes that a rank moves in a step; 0 leaves 256 KiB."},
+         {"components", "[]", "CollectiveComponents that may serve calls, by priority."},
+         {"debug", "no", "Whether rank 0 ends by printing calls, bytes and time by collective."}}});
 ClassDesc CollectiveComponent_cd(typeid(CollectiveComponent), "CollectiveComponent", 1,
                                  "public DescribedClass",
                                  ClassDoc{"Serves collective calls, or passes them down.", {}});
@@ -33,6 +35,8 @@ GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
       timeout(keyval->get("timeout", 0.0)),
       gop_max(keyval->get_size("gop_max", 0)) {
   if (topology.null()) topology = new AutoTopology;
+  // The SC Toolkit's is a level.
+  debug = keyval->intvalue("debug") > 0 || keyval->booleanvalue("debug");
   if (!std::isgreaterequal(timeout, 0.0)) {
     keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
   }
@@ -53,7 +57,9 @@ MessageGrp::MessageGrp(const GroupOptions& options)
 
 MessageGrp::MessageGrp(const Ref<KeyVal>& keyval) : MessageGrp(GroupOptions(keyval)) {}
 
-MessageGrp::~MessageGrp() = default;
+MessageGrp::~MessageGrp() {
+  if (core_) core_->close();
+}
 
 void MessageGrp::initialize(int me, int n, std::optional<std::int64_t> node) {
   if (core_) throw ProgrammingError("initialize: this group has been initialized already");
@@ -64,13 +70,18 @@ void MessageGrp::initialize(int me, int n, std::optional<std::int64_t> node) {
   n_ = n;
   Transport& transport = *this;
   core_ =
-      std::make_unique<detail::GroupCore>(transport, me, n, node, options_, topology_, on_failure_);
+      std::make_shared<detail::GroupCore>(transport, me, n, node, options_, topology_, on_failure_);
   placement_ = core_->placement();
+  open_components(nullptr);
+}
+
+void MessageGrp::open_components(const MessageGrp* parent) {
+  std::vector<Ref<CollectiveComponent>> components = options_.components;
+  std::ranges::copy(topology_->components(), std::back_inserter(components));
   // A component may wrap this group in a Ref before its creator has.
   reference();
   const std::shared_ptr<void> held(nullptr, [this](void*) { dereference(); });
-  core_->open_components(*this, options_.components);
-  core_->open_components(*this, topology_->components());
+  core_->open_components(*this, components, parent, parent ? parent->core_.get() : nullptr);
 }
 
 void MessageGrp::initialize_inert(int me, std::shared_ptr<const detail::Placement> placement,
@@ -81,7 +92,7 @@ void MessageGrp::initialize_inert(int me, std::shared_ptr<const detail::Placemen
   why_inert_ = why_not;
 }
 
-inline detail::GroupCore& MessageGrp::core() const {
+detail::GroupCore& MessageGrp::core() const {
   if (!core_) [[unlikely]]
     throw ProgrammingError(why_inert_);
   return *core_;
@@ -100,28 +111,56 @@ bool MessageGrp::shares_memory_with(int rank) const {
   return node(rank) == node(me_) && core().has_node_memory();
 }
 
-bool MessageGrp::has_failed() const { return core_ && core_->supervisor().has_failed(); }
+bool MessageGrp::has_failed() const { return core_ && core_->has_failed(); }
 
 void MessageGrp::leave(const std::optional<std::string>& cause) noexcept {
-  if (core_) core_->supervisor().leave(cause);
+  if (core_) core_->leave(cause);
 }
 
 void MessageGrp::collective(const Call& call) { core().collective(call); }
 
-void MessageGrp::send_bytes(int target, const void* data, Count n, std::size_t element_size) {
-  core().send(target, data, n, element_size);
+void MessageGrp::submit(const Call& call, const detail::Division& division) {
+  core().collective(call, division);
 }
 
-std::size_t MessageGrp::recv_bytes(int sender, void* data, Count n, std::size_t element_size) {
-  return core().recv(sender, data, n, element_size);
+AsyncCollectives MessageGrp::async() { return AsyncCollectives(core()); }
+
+MessageHandle AsyncCollectives::submit(const Call& call, std::shared_ptr<void> kept) {
+  return core_.start(call, nullptr, std::move(kept));
 }
 
-void MessageGrp::recv_value(int sender, void* value, std::size_t nbyte) {
-  if (const std::size_t got = recv_bytes(sender, value, 1, nbyte); got != nbyte) {
+MessageHandle AsyncCollectives::submit(const Call& call, const detail::Division& division,
+                                       std::shared_ptr<void> kept) {
+  return core_.start(call, &division, std::move(kept));
+}
+
+int AsyncCollectives::n() const { return core_.nproc(); }
+
+void MessageGrp::move_message(const detail::Message& message, MessageInfo* info) {
+  const MessageInfo found = core().transfer(message);
+  if (info != nullptr) *info = found;
+}
+
+void MessageGrp::recv_value(const detail::Message& message, MessageInfo* info) {
+  const MessageInfo found = core().transfer(message);
+  if (std::cmp_not_equal(found.nbyte(), message.element_size)) {
     throw ProgrammingError("recv on rank " + std::to_string(me_) + ": the message from rank " +
-                           std::to_string(sender) + " has " + std::to_string(got) +
-                           " bytes, but the value needs " + std::to_string(nbyte));
+                           std::to_string(found.sender()) + " has " +
+                           std::to_string(found.nbyte()) + " bytes, but the value needs " +
+                           std::to_string(message.element_size));
   }
+  if (info != nullptr) *info = found;
+}
+
+MessageHandle MessageGrp::start_message(const detail::Message& message,
+                                        std::shared_ptr<void> kept) {
+  return core().start(message, std::move(kept));
+}
+
+int MessageGrp::probet(int sender, int type, MessageInfo* info) {
+  const std::optional<MessageInfo> found = core().probe(sender, type);
+  if (found && info != nullptr) *info = *found;
+  return found.has_value();
 }
 
 Ref<ParsedKeyVal> MessageGrp::read_input(const std::string& path) {

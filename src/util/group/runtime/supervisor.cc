@@ -36,7 +36,6 @@ void Supervisor::leave(const std::optional<std::string>& cause) noexcept {
   if (std::exchange(ended_, true)) return;
   failure_ = cause;
   if (!cause) return own_->end(RankStatus::State::gone, "");
-  if (on_failure_) on_failure_();
   own_->end(RankStatus::State::failed,
             first_cause_.value_or("on rank " + to_string(me_) + ", " + *cause));
 }
@@ -49,6 +48,11 @@ void Supervisor::refuse() const {
 bool Supervisor::has_departed(int peer) const {
   RankStatus* status = status_of(peer);
   return status != nullptr && status->state() != RankStatus::State::running;
+}
+
+bool Supervisor::has_failed(int peer) const {
+  RankStatus* status = status_of(peer);
+  return status != nullptr && status->state() >= RankStatus::State::failed;
 }
 
 std::optional<std::string> Supervisor::disagreement_with(int rank, RankStatus& theirs) const {
@@ -89,12 +93,18 @@ void Supervisor::check(const Wait& wait) {
     std::cerr << "scmsg: " + describe(wait) + ", and goes on waiting\n";
   }
   checked_at_ = wait.length;
+  check_agreement();
+}
+
+void Supervisor::check_agreement() const {
   for (const auto& [rank, status] : statuses_) {
     if (auto text = disagreement_with(rank, *status)) throw CommunicationError(*text);
   }
 }
 
 void Supervisor::throw_departure(const Wait& wait) {
+  if (!has_departed(wait.peer))
+    throw CommunicationError(describe(wait) + ", which has left the group");
   RankStatus& status = *status_of(wait.peer);
   if (auto text = disagreement_with(wait.peer, status)) throw CommunicationError(*text);
   const RankStatus::State state = status.state();
@@ -107,11 +117,22 @@ void Supervisor::throw_departure(const Wait& wait) {
                                                  : ", which has failed"));
 }
 
-void Supervisor::throw_mismatch(int peer) const {
+void Supervisor::throw_mismatch(int peer,
+                                const std::optional<std::array<std::uint64_t, 2>>& lengths) const {
   if (RankStatus* status = status_of(peer)) {
     if (auto text = disagreement_with(peer, *status)) throw CommunicationError(*text);
   }
   const std::optional<CallRecord> latest = own_->find(ncall_);
+  if (latest && lengths) {
+    // Any other difference between the stamps makes a length that no memory holds, as a rule.
+    constexpr std::uint64_t longest_likely = std::uint64_t{1} << largest_size_class;
+    const auto [expected, sent] = *lengths;
+    throw CommunicationError("calls disagree: in " + latest->describe() + ", rank " +
+                             to_string(me_) + " expects " + to_string(expected) +
+                             " bytes from rank " + to_string(peer) + ", which " +
+                             (sent < longest_likely ? "sends " + to_string(sent)
+                                                    : "gives other counts or is in another call"));
+  }
   throw CommunicationError("calls disagree: rank " + to_string(me_) + " is in " +
                            (latest ? latest->describe() : "a call") +
                            ", and this or an earlier call of rank " + to_string(peer) +

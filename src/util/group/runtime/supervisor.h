@@ -1,9 +1,9 @@
 // Keeps ranks honest with each other: it stamps calls, and decides when a wait has become a fault.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,8 +26,10 @@ class Supervisor {
     std::chrono::duration<double> length;
   };
 
-  Supervisor(int me, int nproc, double timeout, std::function<void()> on_failure)
-      : me_(me), nproc_(nproc), timeout_(timeout), on_failure_(std::move(on_failure)) {}
+  Supervisor(int me, int nproc, double timeout) : me_(me), nproc_(nproc), timeout_(timeout) {}
+
+  /// Before any call, and the same on all ranks.
+  void seed(std::uint64_t hash) { hash_ += hash; }
 
   /// From now on shows this rank's status to the node, and watches the others'. `statuses` pairs
   /// each rank of the node, in rising order, with its zeroed status.
@@ -41,7 +43,7 @@ class Supervisor {
   }
 
   double timeout() const { return timeout_; }
-  bool has_failed() const { return failure_.has_value(); }
+  bool has_ended() const { return ended_; }
   void require_usable() const {
     if (ended_) [[unlikely]]
       refuse();
@@ -52,10 +54,16 @@ class Supervisor {
   /// Whether `peer` is known to have left, failed or died. What it sent before may have arrived
   /// since the caller last looked.
   bool has_departed(int peer) const;
+  /// The same, but not for a peer that has left without a fault.
+  bool has_failed(int peer) const;
+  /// Throws if a rank of the node has made another call than this one.
+  void check_agreement() const;
   /// Throws if the wait is known to be hopeless or has outlasted the timeout.
   void check(const Wait& wait);
   [[noreturn]] void throw_departure(const Wait& wait);
-  [[noreturn]] void throw_mismatch(int peer) const;
+  /// `lengths` are StampMismatch's.
+  [[noreturn]] void throw_mismatch(
+      int peer, const std::optional<std::array<std::uint64_t, 2>>& lengths) const;
 
  private:
   RankStatus* status_of(int rank) const;
@@ -66,7 +74,6 @@ class Supervisor {
   int me_;
   int nproc_;
   double timeout_;
-  std::function<void()> on_failure_;
   std::unique_ptr<RankStatus> unshared_ = std::make_unique<RankStatus>();
   RankStatus* own_ = unshared_.get();
   std::vector<std::pair<int, RankStatus*>> statuses_;

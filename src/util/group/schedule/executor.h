@@ -1,8 +1,10 @@
 // Runs any schedule on the host.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <util/group/call.h>
 #include <util/group/channel/lane.h>
@@ -10,14 +12,19 @@
 #include <util/group/errors.h>
 #include <util/group/reduction/folder.h>
 #include <util/group/schedule.h>
+#include <util/group/schedule/uneven_slices.h>
 
 namespace sc::detail {
 
 /// A message carried another stamp than this rank's. None of its data was used.
 class StampMismatch : public CommunicationError {
  public:
-  explicit StampMismatch(int sender) : CommunicationError("calls disagree"), peer(sender) {}
+  using Lengths = std::optional<std::array<std::uint64_t, 2>>;
+  StampMismatch(int sender, Lengths bytes)
+      : CommunicationError("calls disagree"), peer(sender), lengths(bytes) {}
   int peer;
+  /// With uneven parts: the bytes that this rank expects and, if nothing else differs, those sent.
+  Lengths lengths;
 };
 
 /// Maps blocks to bytes, and runs the table once for each slice of the blocks, so that a step's
@@ -25,7 +32,7 @@ class StampMismatch : public CommunicationError {
 /// so the place to resume is just a slice and a pass.
 class Executor {
  public:
-  Executor(Lane& lane, int me);
+  Executor(Lane& lane, int me, int nproc);
 
   /// Lowers the bytes that a step may move. All ranks must set the same.
   void limit_step(std::size_t nbyte);
@@ -36,14 +43,17 @@ class Executor {
   Lane& lane() const { return lane_; }
 
  private:
-  void cut_into_slices(const Schedule& schedule);
+  /// The most bytes of each block that a slice may have.
+  std::size_t room_for_block(const Schedule& schedule) const;
   bool next_slice();
   bool attempt_any(const Pass& pass);
-  template <PassShape Shape>
+  template <PassShape Shape, bool Uneven = false>
   bool attempt(const Pass& pass);
+  void fold_uneven(const Pass& pass, const Region* from, std::span<const Region> to);
 
   Lane& lane_;
   int me_;
+  int nproc_;
   std::size_t step_bytes_;
   RawMemory scratch_;
   Folder folder_;
@@ -56,6 +66,8 @@ class Executor {
   /// Counts steps through all slices.
   std::uint64_t slice_time_ = 0;
   Slices slices_;
+  /// Takes the place of `slices_`, if the call has uneven parts.
+  std::optional<UnevenSlices> uneven_;
 };
 
 }  // namespace sc::detail

@@ -54,8 +54,8 @@ void ThreadMessageGrp::start_ranks(const detail::RankFunction& fn) {
     try {
       const Ref<ThreadMessageGrp> own = new ThreadMessageGrp(hub, rank, n(), shared);
       detail::run_as_rank(own, fn);
-      hub->end_rank(rank);
       own->leave();
+      hub->end_rank(rank, /*failed=*/false);
     } catch (...) {
       escaped[rank] = std::current_exception();
       hub->end_rank(rank);

@@ -70,8 +70,10 @@ bool ThreadHub::test(End* end) {
   if (!end->done && !peer_has_ended) return false;
   recycle(mailbox, *end);
   if (end->done) return true;
-  throw CommunicationError("rank " + std::to_string(me) + " waited for rank " +
-                           std::to_string(peer) + ", which has left the group");
+  const std::string waited =
+      "rank " + std::to_string(me) + " waited for rank " + std::to_string(peer);
+  if (mailboxes_[peer].has_failed) throw CommunicationError(waited + ", which has failed");
+  throw PeerHasLeft(waited + ", which has left the group");
 }
 
 void ThreadHub::cancel(End* end) noexcept {
@@ -81,8 +83,10 @@ void ThreadHub::cancel(End* end) noexcept {
   recycle(mailbox, *end);
 }
 
-void ThreadHub::end_rank(int rank) {
-  if (end_order(rank) == 0) mailboxes_[rank].end_order = ++nended_;
+void ThreadHub::end_rank(int rank, bool failed) {
+  if (end_order(rank) > 0) return;
+  mailboxes_[rank].has_failed = failed;
+  mailboxes_[rank].end_order = ++nended_;
 }
 
 }  // namespace sc::detail

@@ -37,7 +37,7 @@ class ThreadHub {
   void cancel(End* end) noexcept;
 
   /// The rank has returned or failed. Only the first call for a rank counts.
-  void end_rank(int rank);
+  void end_rank(int rank, bool failed = true);
   /// Ranks that have ended are numbered from 1, in the order in which they did.
   int end_order(int rank) const { return mailboxes_[rank].end_order; }
 
@@ -49,6 +49,7 @@ class ThreadHub {
     std::list<End> matched;
     std::list<End> spare;
     std::atomic<int> end_order = 0;
+    std::atomic<bool> has_failed = false;
   };
 
   static void recycle(Mailbox& mailbox, End& end);

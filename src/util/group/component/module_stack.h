@@ -1,0 +1,63 @@
+// A group's components at work for one rank, and which of them serves a call.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <util/group/component/schedule_module.h>
+#include <util/group/runtime/roll_call.h>
+#include <util/group/runtime/supervisor.h>
+
+namespace sc::detail {
+
+class ModuleStack final : private ComponentHost {
+ public:
+  /// A group from which another is derived.
+  struct Parent {
+    const MessageGrp& grp;
+    const ModuleStack& stack;
+  };
+
+  /// Starts with the topology's schedules alone. The arguments are ScheduleModule's.
+  ModuleStack(const Supervisor& supervisor, Executor& executor,
+              const Ref<MachineTopology>& topology, int me,
+              std::shared_ptr<const Placement> placement);
+  ModuleStack(const ModuleStack&) = delete;
+  ModuleStack& operator=(const ModuleStack&) = delete;
+  ~ModuleStack() = default;
+
+  /// Collective. `parent` is null for a group that is not derived.
+  void open(const Ref<CollectiveComponent>& component, MessageGrp& grp, const Parent* parent,
+            RollCall& roll_call);
+
+  /// Gives the call to the first module that takes it. The schedules take every call.
+  CollectiveModule& start(const Call& call, std::uint64_t stamp) {
+    const bool is_plain = call.commutes && call.uneven == nullptr;
+    for (const Entry* entry = entries_.data();; ++entry) {
+      CollectiveModule& module = *entry->module;
+      if ((is_plain || module.understands_all_calls()) && module.start(call, stamp)) return module;
+    }
+  }
+  void abandon() noexcept;
+
+  /// Highest priority first.
+  std::vector<CollectiveModule*> modules() const;
+
+ private:
+  struct Entry {
+    int priority;
+    /// Null for the schedules.
+    Ref<CollectiveComponent> component;
+    std::unique_ptr<CollectiveModule> module;
+  };
+
+  CollectiveModule& schedules() override { return *schedules_; }
+  bool has_departed(int rank) const override { return supervisor_.has_departed(rank); }
+  double timeout() const override { return supervisor_.timeout(); }
+
+  const Supervisor& supervisor_;
+  CollectiveModule* schedules_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace sc::detail

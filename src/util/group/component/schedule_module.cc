@@ -1,0 +1,70 @@
+#include <util/group/component/schedule_module.h>
+
+#include <utility>
+
+#include <util/group/direct.h>
+#include <util/group/exchanges.h>
+#include <util/group/hcube.h>
+#include <util/group/proof.h>
+#include <util/group/rankorder.h>
+#include <util/group/topology/stand_in.h>
+#include <util/group/walks.h>
+
+namespace sc::detail {
+namespace {
+
+Pattern direct_pattern(int nproc, int me, const PatternRequest& request) {
+  if (request.collective == Collective::alltoall) return pairwise_alltoall(nproc, me);
+  DirectScatterGMI scatter(nproc, me, request.root);
+  return request.collective == Collective::gather ? gather_along(scatter) : scatter_along(scatter);
+}
+
+}  // namespace
+
+Planner planner_for(const Call& call) {
+  if (!call.commutes) return Planner::rank_order;
+  const bool is_pairwise =
+      traits(call.collective).rooted || call.collective == Collective::alltoall;
+  return call.uneven != nullptr && is_pairwise ? Planner::direct : Planner::topology;
+}
+
+Pattern plan(Planner planner, MachineTopology& topology,
+             const std::shared_ptr<const Placement>& placement, int me,
+             const PatternRequest& request) {
+  const auto of = [&](MachineTopology&& builtin) {
+    return pattern_of_rank(builtin, placement, me, request);
+  };
+  switch (planner) {
+    case Planner::rank_order: return of(RankOrderTopology());
+    case Planner::direct: return direct_pattern(placement->nproc(), me, request);
+    case Planner::narrow: return of(HypercubeTopology());
+    case Planner::narrow_rank_order: return of(RankOrderTopology(/*chain=*/true));
+    case Planner::topology: break;
+  }
+  if (!topology.needs_proof()) return pattern_of_rank(topology, placement, me, request);
+  return std::move(proved_patterns(topology, placement->nodes, request)[me]);
+}
+
+ScheduleCache ScheduleModule::cache_for(Planner planner) const {
+  return {me_, [this, planner](const PatternRequest& request) {
+            return plan(planner, *topology_, placement_, me_, request);
+          }};
+}
+
+ScheduleCache& ScheduleModule::cache(Planner planner) {
+  if (planner == Planner::topology) return usual_;
+  const auto found = others_.find(planner);
+  return (found != others_.end() ? found : others_.emplace(planner, cache_for(planner)).first)
+      ->second;
+}
+
+const Schedule& ScheduleModule::find_unusual(const Call& call) {
+  const Schedule& schedule = cache(planner_for(call)).find(call, call.size_class());
+  if (call.element_size * schedule.width <= collective_lane.step_bytes ||
+      !traits(call.collective).combines) {
+    return schedule;
+  }
+  return cache(call.commutes ? Planner::narrow : Planner::narrow_rank_order).find(call, 0);
+}
+
+}  // namespace sc::detail

@@ -1,0 +1,102 @@
+// Users' messages from one rank to another: it matches them with receives, and keeps them moving.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include <util/group/messaging/outbox.h>
+
+namespace sc::detail {
+
+/// Nothing here blocks. A peer's stream is read only while something is wanted from it, so a
+/// message is copied twice only if a later one is needed first, or its sender is stuck.
+class PointToPoint {
+ public:
+  PointToPoint(TransportView& transport, int me, int nproc, bool may_time_out)
+      : transport_(transport), me_(me), may_time_out_(may_time_out), peers_(nproc) {}
+
+  /// Before any message: from now on the node's ranks are reached through `channel`.
+  void share(std::unique_ptr<SharedChannel> channel) { shared_ = std::move(channel); }
+
+  void start_send(Transfer& send);
+  void start_recv(Transfer& receive);
+  /// The earliest message that a receive would take now.
+  std::optional<Heading> probe(const Heading& wanted);
+  /// Takes back a receive that no message has met; false for any other transfer.
+  bool withdraw(Transfer& transfer);
+
+  bool is_busy() const { return !busy_.empty() || nwildcard_ > 0; }
+  /// Returns whether anything happened.
+  bool advance();
+  /// Takes what each peer on the node has sent, if it is stuck for want of room. Stalled waits call
+  /// it, so that ranks that send before they receive never block each other.
+  void drain();
+
+  /// The rank that must act next for a transfer to go on, or -1 for any.
+  int awaited(const Transfer& transfer) const;
+  /// Whether the transport has said that `rank` has ended without a fault.
+  bool has_left(int rank) const;
+  /// Forgets all transfers, and takes back their buffers. Returns whether it was at rest.
+  bool close(bool failed) noexcept;
+
+ private:
+  /// A message that no receive has taken.
+  struct Arrival {
+    Heading heading;
+    std::uint64_t order;
+    /// For a long message. A short one has its bytes here.
+    std::optional<std::uint64_t> offer;
+    std::vector<std::byte> bytes;
+  };
+  struct Peer {
+    int rank;
+    /// None for this rank itself.
+    std::optional<Wire> wire;
+    Outbox outbox;
+    /// Receives whose offers have been cleared, in that order.
+    Transfers receiving;
+    std::list<Arrival> arrivals;
+    /// Receives that name this peer, and that no message has met.
+    int nposted = 0;
+    bool is_listed = false;
+  };
+  using Kept = std::list<Arrival>::iterator;
+
+  Peer& peer(int rank) { return peers_[rank] ? *peers_[rank] : add_peer(rank); }
+  Peer& add_peer(int rank);
+  void list_as_busy(Peer& peer);
+  bool advance(Peer& peer);
+  bool read_for_wildcards();
+
+  bool read_piece(Peer& peer);
+  bool read_fragment(Peer& peer);
+  template <class Fetch>
+  void arrive(Peer& from, const Heading& message, std::optional<std::uint64_t> offer, Fetch fetch);
+  Transfer* meet_posted(const Heading& message);
+  void unpost(Transfer& receive);
+  void accept_offer(Peer& from, Transfer& receive, std::uint64_t offer);
+  std::optional<Kept> find_kept(const Heading& wanted);
+
+  TransportView& transport_;
+  int me_;
+  bool may_time_out_;
+  std::unique_ptr<SharedChannel> shared_;
+  /// By rank; null until there is a message.
+  std::vector<std::unique_ptr<Peer>> peers_;
+  std::vector<Peer*> busy_;
+  /// In the order in which they were started.
+  Transfers posted_;
+  int nwildcard_ = 0;
+  /// Where a wildcard looks first. It moves on, so that no sender starves.
+  int next_for_wildcard_ = 0;
+  std::set<int> ranks_with_arrivals_;
+  std::uint64_t narrival_ = 0;
+};
+
+}  // namespace sc::detail

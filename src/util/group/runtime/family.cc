@@ -1,0 +1,66 @@
+#include <util/group/runtime/family.h>
+
+#include <algorithm>
+
+namespace sc::detail {
+namespace {
+
+/// The families that a thread has adopted. A static group may be used after the thread's objects
+/// have been destroyed, so `is_gone` has no destructor.
+struct Adopted {
+  ~Adopted() { is_gone = true; }
+  std::vector<std::weak_ptr<Family>> families;
+  static thread_local bool is_gone;
+};
+thread_local bool Adopted::is_gone = false;
+thread_local Adopted adopted;
+
+}  // namespace
+
+void Family::add(Member& member) {
+  const std::scoped_lock lock(mutex_);
+  members_.push_back(&member);
+}
+
+void Family::remove(Member& member) noexcept {
+  const std::scoped_lock lock(mutex_);
+  std::erase(members_, &member);
+}
+
+void Family::end_derived(const std::optional<std::string>& cause) noexcept {
+  const std::scoped_lock lock(mutex_);
+  for (Member* member : members_) member->end_with_root(cause);
+}
+
+void Family::adopt() {
+  if (Adopted::is_gone) return;
+  std::vector<std::weak_ptr<Family>>& families = adopted.families;
+  if (std::ranges::any_of(families, [&](const auto& one) { return one.lock().get() == this; }))
+    return;
+  std::erase_if(families, [](const auto& one) { return one.expired(); });
+  families.push_back(weak_from_this());
+}
+
+bool Family::help(bool stalled) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  bool advanced = false;
+  for (Member* member : members_) advanced |= member->help(stalled);
+  return advanced;
+}
+
+bool Family::help_strangers() {
+  if (Adopted::is_gone) return false;
+  bool advanced = false;
+  for (const std::weak_ptr<Family>& one : adopted.families) {
+    const std::shared_ptr<Family> family = one.lock();
+    if (family && family.get() != this) advanced |= family->help(/*stalled=*/true);
+  }
+  return advanced;
+}
+
+void Family::note_failure() {
+  if (!has_failed_.exchange(true) && on_failure_) on_failure_();
+}
+
+}  // namespace sc::detail
