@@ -123,24 +123,26 @@ class Collectives {
   // reductions; only the root's `parts` are read in `gatherv` and `scatterv`.
   template <Plain T>
   Result allgatherv(Optional<const T> part, T* whole, const Parts& parts) {
-    return self().submit(moving(Collective::allgather, part, 0, whole), {nullptr, &parts});
+    return self().submit(moving(Collective::allgather, part, 0, whole), Division{nullptr, &parts});
   }
   template <Plain T>
   Result gatherv(const T* part, Count n, Optional<T> whole, const Parts& parts, int root) {
-    return self().submit(moving(Collective::gather, part, n, whole, root), {nullptr, &parts});
+    return self().submit(moving(Collective::gather, part, n, whole, root),
+                         Division{nullptr, &parts});
   }
   template <Plain T>
   Result scatterv(Optional<const T> whole, const Parts& parts, T* part, Count n, int root) {
-    return self().submit(moving(Collective::scatter, whole, n, part, root), {&parts, nullptr});
+    return self().submit(moving(Collective::scatter, whole, n, part, root),
+                         Division{&parts, nullptr});
   }
   template <Plain T>
   Result alltoallv(const T* in, const Parts& sent, T* out, const Parts& received) {
-    return self().submit(moving(Collective::alltoall, in, 0, out), {&sent, &received});
+    return self().submit(moving(Collective::alltoall, in, 0, out), Division{&sent, &received});
   }
   template <Number T>
   Result sum_scatterv(const T* in, const Parts& parts, Optional<T> out) {
     return self().submit(make_call(Collective::reduce_scatter, Operation::sum, in, 0, out),
-                         {&parts, nullptr});
+                         Division{&parts, nullptr});
   }
   template <Plain T, Reduces<T> Op>
   Result reduce_scatterv(const T* in, const Parts& parts, Optional<T> out, Op&& op) {
