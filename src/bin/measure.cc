@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -30,7 +31,16 @@ double sequence(std::uint32_t position) {
 class Batch {
  public:
   Batch(MessageGrp& grp, const Plan& plan, const Cell& cell, Buffers buffers)
-      : grp_(grp), plan_(plan), cell_(cell), shape_(traits(cell.workload->shape)) {
+      : grp_(grp),
+        plan_(plan),
+        cell_(cell),
+        shape_(traits(cell.workload->shape)),
+        uneven_(cell.ndouble, grp.me(), grp.n()) {
+    if (cell.workload->name.ends_with('v') && length() * (grp.n() - 1) > INT_MAX) {
+      throw std::runtime_error(std::string(cell.workload->name) + " of " +
+                               std::to_string(cell.nbyte()) +
+                               " bytes has offsets that MPI cannot count");
+    }
     const auto room = [&](Holds holds) {
       return (nparts(holds) * length() + plan.offset + line_doubles) / line_doubles * line_doubles;
     };
@@ -51,7 +61,8 @@ class Batch {
     }
     double* const first = host_ + plan.offset;
     for (std::size_t i = 0; i < ncall; ++i) {
-      calls_.push_back({first + i * pitch, first + i * pitch + out_offset, cell.ndouble, 0});
+      calls_.push_back(
+          {first + i * pitch, first + i * pitch + out_offset, cell.ndouble, 0, &uneven_});
     }
   }
 
@@ -97,7 +108,7 @@ class Batch {
   Arguments where_kept(const Arguments& call) const {
     if (!device_) return call;
     return {device_->device() + (call.in - host_), device_->device() + (call.out - host_), call.n,
-            call.root};
+            call.root, call.uneven};
   }
   std::size_t length() const { return cell_.ndouble; }
   int nparts(Holds holds) const {
@@ -144,7 +155,8 @@ class Batch {
         const Source source = cell_.workload->source({grp_.me(), grp_.n(), root, part});
         const double* const out = calls_[call].out + part * length();
         const std::uint32_t first = position(call, source.part);
-        for (std::size_t i = 0; i < length(); ++i) {
+        const std::size_t nwritten = source.is_half ? UnevenCounts::half(cell_.ndouble) : length();
+        for (std::size_t i = 0; i < nwritten; ++i) {
           const double value = sequence(first + static_cast<std::uint32_t>(i));
           nwrong += out[i] != std::max(value, 0.0) * source.if_positive +
                                   std::min(value, 0.0) * source.if_negative;
@@ -158,6 +170,7 @@ class Batch {
   const Plan& plan_;
   const Cell& cell_;
   const CollectiveTraits& shape_;
+  UnevenCounts uneven_;
   std::vector<double, boost::alignment::aligned_allocator<double, line_doubles * sizeof(double)>>
       ordinary_;
   SharedBuffer<double> shared_;

@@ -95,8 +95,8 @@ Plan::Plan(KeyVal& input) {
     for (const Buffers buffers : kinds) {
       for (const int ndouble : lengths) {
         const Cell cell{workload, buffers, ndouble};
-        if (cell.on_device() && workload->name == "send")
-          input.reject("run:buffers", "send takes only host memory");
+        if (cell.on_device() && !workload->takes_device_memory)
+          input.reject("run:buffers", std::string(workload->name) + " takes only host memory");
         const bool telling = workload->name == "sum" && cell.nbyte() >= least_allocated_bytes;
         if (buffers == Buffers::ordinary || !default_kinds || telling) cells.push_back(cell);
       }

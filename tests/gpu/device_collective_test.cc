@@ -104,6 +104,7 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(every_type_and_operation);
   CPPUNIT_TEST(heap_on_some_ranks_only);
   CPPUNIT_TEST(what_the_device_lacks_is_staged);
+  CPPUNIT_TEST(uneven_ordered_and_derived);
   CPPUNIT_TEST(short_calls_do_not_wait_for_turns);
   CPPUNIT_TEST(comes_after_the_default_stream);
   CPPUNIT_TEST(a_thousand_rounds_of_allocate_sum_free);
@@ -215,6 +216,27 @@ class DeviceCollectiveTest : public CppUnit::TestFixture {
     const std::shared_ptr<void> restore(nullptr, [](void*) { gpu::stand_in::machine = {}; });
     on_ranks({2}, on_gpu(), without_teams("on rank 0"));
 #endif
+  }
+
+  void uneven_ordered_and_derived() {
+    on_ranks({2}, on_gpu(), [](MessageGrp& grp) {
+      const int me = grp.me();
+      Array<int> whole(std::vector({-1, me ? -1 : 5, -1, me ? 6 : -1, me ? 7 : -1}),
+                       Allocator::device());
+      grp.allgatherv(whole.data() + 1 + std::ptrdiff_t{2} * me, whole.data(), {{1, 2}, {1, 3}});
+      CPPUNIT_ASSERT(whole.to_vector() == std::vector({-1, 5, -1, 6, 7}));
+      Array<int> digits(std::vector(3, me + 1), Allocator::device());
+      grp.reduce(digits, non_commutative([](int a, int b) { return 10 * a + b; }));
+
+      const Ref<MessageGrp> reversed = grp.split(0, -me);
+      CPPUNIT_ASSERT_EQUAL(gpu::device_of(grp), gpu::device_of(*reversed));
+      const MessageHandle scan = reversed->async().scan(digits.data(), 3, GrpSumReduce<int>());
+      const MessageHandle sum = grp.async().sum(whole);
+      sum.wait();
+      scan.wait();
+      CPPUNIT_ASSERT(digits[2] == (me ? 12 : 24) && whole[4] == 14);
+      grp.sync();
+    });
   }
 
   void short_calls_do_not_wait_for_turns() {

@@ -4,8 +4,8 @@ target_link_libraries(group_checks PUBLIC test_main)
 target_compile_options(group_checks PRIVATE -O2)
 
 scmsg_test_program(test_group
-  collective_test.cc fault_test.cc kernel_test.cc proof_test.cc send_test.cc setup_test.cc
-  topology_test.cc)
+  async_test.cc collective_test.cc derived_test.cc fault_test.cc huge_test.cc kernel_test.cc
+  proof_test.cc send_test.cc setup_test.cc topology_test.cc uneven_test.cc)
 scmsg_test_program(test_topologies
   circulant_test.cc graph_test.cc hierarchical_test.cc rankorder_test.cc)
 scmsg_test_program(test_group_memory memory_test.cc)
@@ -14,13 +14,14 @@ foreach(program test_group test_group_memory test_group_mpi test_topologies)
   target_link_libraries(${program} PRIVATE group_checks)
 endforeach()
 
-foreach(suite Collective Fault Kernel Proof Send Setup Topology)
+foreach(suite Async Collective Derived Fault Huge Kernel Proof Send Setup Topology Uneven)
   scmsg_add_test(group.${suite} $<TARGET_FILE:test_group> ${suite}Test)
 endforeach()
 foreach(suite Circulant Graph Hierarchical RankOrder)
   scmsg_add_test(group.${suite} $<TARGET_FILE:test_topologies> ${suite}Test)
 endforeach()
 scmsg_add_test(group.Memory $<TARGET_FILE:test_group_memory>)
+set_tests_properties(group.Huge PROPERTIES SKIP_RETURN_CODE 77)
 
 foreach(nproc 1 2 3 5)
   scmsg_add_test(mpi.Collectives.${nproc} ${mpirun} ${nproc} $<TARGET_FILE:test_group_mpi> MpiCollectives)

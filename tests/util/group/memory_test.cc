@@ -1,6 +1,8 @@
 // What a group takes, and gives back. This program counts every `operator new`.
+#include <malloc.h>
 #include <sys/resource.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -71,6 +73,7 @@ void use_group(MessageGrp& grp, double* data, Count n) {
   grp.allgather(data, n, out);
   grp.alltoall(data, n, out);
   grp.sum_scatter(data, n, out);
+  if (grp.n() == 3) grp.allgatherv(data, out, {n, 0, n / 2});
   if (grp.me() == 0) grp.send(1, data, n);
   if (grp.me() == 1) grp.recv(0, data, n);
   grp.sync();
@@ -81,6 +84,7 @@ class MemoryTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_repeated_call_allocates_nothing);
   CPPUNIT_TEST(bounded_at_64_ranks);
   CPPUNIT_TEST(buffers_and_groups_leave_nothing);
+  CPPUNIT_TEST(splits_leave_nothing);
   CPPUNIT_TEST(without_shared_memory_the_transport_serves);
   CPPUNIT_TEST_SUITE_END();
 
@@ -143,6 +147,38 @@ class MemoryTest : public CppUnit::TestFixture {
     CPPUNIT_ASSERT(survivor[4999] == 7 && shared_mappings().count == 1);
     survivor = {};
     CPPUNIT_ASSERT(shared_mappings().count == 0 && open_descriptors() == descriptors);
+  }
+
+  void splits_leave_nothing() {
+    for (const char* channel : {"", "shared_memory = no"}) {
+      on_threads(3, channel, [](MessageGrp& grp) {
+        const auto rounds = [&](int nround) {
+          for (int round = 0; round < nround; ++round) {
+            // Every 500 rounds the partners change, and their memory has to be mapped anew.
+            const Ref<MessageGrp> pair = grp.split(grp.me() == round / 500 % 3 ? 1 : 0, -grp.me());
+            int sender = pair->me();
+            if (pair->me() == 1) pair->sendt(0, 1, 1);
+            if (pair->me() == 0 && pair->n() == 2) pair->recvt(MessageGrp::AnySender, 1, sender);
+            pair->sum(sender);
+            CPPUNIT_ASSERT_EQUAL(pair->n() == 2 ? 2 : 0, sender);
+          }
+          grp.sync();
+          const std::array<long, 3> taken{
+              static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd), shared_mappings().count,
+              open_descriptors()};
+          grp.sync();
+          return taken;
+        };
+        const auto before = rounds(3000);
+        const auto after = rounds(100000);
+        if (grp.me() != 0) return;
+        std::cout << "100,000 splits changed the heap by " << after[0] - before[0] << " bytes; "
+                  << after[1] << " mappings\n";
+        // The other ranks may each be reading /proc.
+        CPPUNIT_ASSERT(after[0] - before[0] < 200000 && after[2] <= before[2] + 2);
+        CPPUNIT_ASSERT(after[1] <= 1 + 3 * 4);
+      });
+    }
   }
 
   void without_shared_memory_the_transport_serves() {

@@ -1,8 +1,12 @@
 // Messages from one rank to another.
+#include <chrono>
+#include <climits>
 #include <latch>
 #include <numeric>
+#include <random>
+#include <thread>
 
-#include <util/group/group_checks.h>
+#include <util/group/both_channels.h>
 
 namespace sc::test {
 namespace {
@@ -11,10 +15,6 @@ std::vector<int> numbered(std::size_t n, int first) {
   std::vector<int> values(n);
   std::iota(values.begin(), values.end(), first);
   return values;
-}
-
-void on_both_channels(int n, const std::function<void(MessageGrp&)>& fn) {
-  for (const char* channel : {"", "shared_memory = no"}) on_threads(n, channel, fn);
 }
 
 class SendTest : public CppUnit::TestFixture {
@@ -27,6 +27,12 @@ class SendTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_short_message_waits_for_nobody);
   CPPUNIT_TEST(single_values_widen_as_in_the_sc_toolkit);
   CPPUNIT_TEST(to_oneself);
+  CPPUNIT_TEST(matching_agrees_with_a_model);
+  CPPUNIT_TEST(a_wildcard_outlives_ranks_that_have_finished);
+  CPPUNIT_TEST(a_wildcard_or_a_poll_does_not_outlive_a_failure);
+  CPPUNIT_TEST(an_unwanted_message_holds_up_no_other);
+  CPPUNIT_TEST(a_short_receive_leaves_its_message_to_the_next);
+  CPPUNIT_TEST(bad_types_and_ranks);
   CPPUNIT_TEST_SUITE_END();
 
   void every_length_there_and_back() {
@@ -127,6 +133,144 @@ class SendTest : public CppUnit::TestFixture {
     }
     grp.send(0, 1);
     fails<ProgrammingError>([&] { grp.recv(0, real); }, {"has 4 bytes", "needs 8"});
+  }
+
+  /// Rank 0 draws receives that some message of rank 1's list meets, and must get the earliest.
+  void matching_agrees_with_a_model() {
+    struct Sent {
+      int type;
+      std::size_t n;
+      int number;
+    };
+    on_both_channels(2, [](MessageGrp& grp) {
+      std::mt19937 random(5);
+      std::vector<Sent> sent;
+      std::vector<std::vector<int>> buffers;
+      std::vector<MessageHandle> handles(300);
+      for (int i = 0; i < 300; ++i) {
+        const std::size_t lengths[] = {0, 1, 700, 16384, 16385, 70000};
+        sent.push_back({static_cast<int>(random() % 4) * (INT_MAX / 3), lengths[random() % 6], i});
+        buffers.push_back(grp.me() == 1 ? numbered(sent[i].n, i) : std::vector<int>(70000));
+        if (grp.me() == 1)
+          grp.nb_sendt(0, sent[i].type, buffers[i].data(), Count(sent[i].n), handles[i]);
+      }
+      std::vector<Sent> expected;
+      for (int i = 0; i < 300 && grp.me() == 0; ++i) {
+        const int type = random() % 3 ? sent[random() % sent.size()].type : MessageGrp::AnyType;
+        const auto first = type < 0 ? sent.begin() : std::ranges::find(sent, type, &Sent::type);
+        expected.push_back(*first);
+        sent.erase(first);
+        grp.nb_recvt(random() % 2 ? 1 : MessageGrp::AnySender, type, buffers[i].data(), 70000,
+                     handles[i]);
+        if (random() % 8 == 0) handles[random() % (i + 1)].wait();
+      }
+      for (int i = 299; i >= 0; --i) {
+        MessageInfo info;
+        grp.wait(handles[i], &info);
+        if (grp.me() == 1) continue;
+        buffers[i].resize(info.nbyte() / sizeof(int));
+        CPPUNIT_ASSERT(info.sender() == 1 && info.type() == expected[i].type &&
+                       buffers[i] == numbered(expected[i].n, expected[i].number));
+      }
+    });
+  }
+
+  void a_wildcard_outlives_ranks_that_have_finished() {
+    on_both_channels(3, [](MessageGrp& grp) {
+      if (grp.me() == 2) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      if (grp.me() > 0) return grp.sendt(0, 7, grp.me());
+      int first = 0;
+      int second = 0;
+      grp.recvt(MessageGrp::AnySender, 7, first);
+      grp.recvt(MessageGrp::AnySender, 7, second);
+      CPPUNIT_ASSERT_EQUAL(3, first + second);
+      CPPUNIT_ASSERT(!grp.probet(1, 7));
+      fails<CommunicationError>([&] { grp.recvt(MessageGrp::AnySender, 7, first); }, {"has left"});
+    });
+  }
+
+  void a_wildcard_or_a_poll_does_not_outlive_a_failure() {
+    const std::function<void(MessageGrp&)> ways[] = {
+        [](MessageGrp& grp) { grp.raw_recv(MessageGrp::AnySender, nullptr, 0); },
+        [](MessageGrp& grp) {
+          while (!grp.probet(MessageGrp::AnySender, 1)) std::this_thread::yield();
+        },
+        [](MessageGrp& grp) {
+          MessageHandle handle;
+          grp.raw_nb_recvt(2, 1, nullptr, 0, handle);
+          while (!handle.test()) std::this_thread::yield();
+        }};
+    for (const char* channel : {"", "shared_memory = no"}) {
+      for (const auto& way : ways) {
+        std::latch noticed(1);
+        std::string message;
+        const auto rank = [&](MessageGrp& grp) {
+          grp.sync();
+          if (grp.me() == 2) throw std::domain_error("no convergence");
+          if (grp.me() == 1) return noticed.wait();
+          try {
+            way(grp);
+          } catch (const CommunicationError& error) {
+            message = error.what();
+          }
+          noticed.count_down();
+        };
+        fails<std::domain_error>([&] { on_threads(3, channel, rank); }, {"no convergence"});
+        CPPUNIT_ASSERT_MESSAGE(message, message.find("rank 2, which has failed") != message.npos);
+      }
+    }
+  }
+
+  /// Rank 1 wants nothing until rank 2 has had far more than any buffer holds.
+  void an_unwanted_message_holds_up_no_other() {
+    const auto rank = [](MessageGrp& grp) {
+      std::vector<int> early = numbered(5000, 1);
+      std::vector<int> data = numbered(10000, 2);
+      MessageHandle handle;
+      if (grp.me() == 0) grp.nb_sendt(1, 0, early.data(), 5000, handle);
+      for (int i = 0; i < 100 && grp.me() != 1; ++i)
+        grp.me() == 0 ? grp.send(2, data) : grp.recv(0, data);
+      grp.sync();
+      if (grp.me() == 1) grp.recvt(0, 0, data);
+      handle.wait();
+      CPPUNIT_ASSERT_EQUAL(grp.me() == 1 ? 5000 : 5001, data[4999]);
+    };
+    on_both_channels(3, rank);
+    on_unbuffered_transport({0, 1, 2}, {}, rank);
+  }
+
+  void a_short_receive_leaves_its_message_to_the_next() {
+    on_both_channels(2, [](MessageGrp& grp) {
+      for (const Count n : {3, 50000}) {
+        std::vector<int> data = grp.me() == 0 ? numbered(n, 1) : std::vector<int>(n);
+        MessageHandle too_short;
+        MessageHandle long_enough;
+        if (grp.me() == 1) {
+          grp.nb_recvt(0, 4, data.data(), 2, too_short);
+          grp.nb_recvt(0, 4, data.data(), n, long_enough);
+        }
+        grp.sync();
+        if (grp.me() == 0) grp.sendt(1, 4, data);
+        if (grp.me() == 1) fails<ProgrammingError>([&] { too_short.wait(); }, {"buffer only 8"});
+        long_enough.wait();
+        CPPUNIT_ASSERT(data == numbered(n, 1));
+      }
+    });
+  }
+
+  void bad_types_and_ranks() {
+    ProcMessageGrp grp;
+    int value = 0;
+    MessageHandle handle;
+    fails<ProgrammingError>([&] { grp.sendt(0, -1, value); }, {"type is negative (-1)"});
+    fails<ProgrammingError>([&] { grp.sendt(-1, 0, value); }, {"target -1"});
+    fails<ProgrammingError>([&] { grp.recvt(0, -2, value); }, {"type is negative (-2)"});
+    fails<ProgrammingError>([&] { grp.probet(1, 0); }, {"probet", "sender 1"});
+    grp.nb_recvt(MessageGrp::AnySender, MessageGrp::AnyType, value, handle);
+    grp.send(0, 5);
+    fails<ProgrammingError>([&] { handle.wait(); }, {"would wait for ever"});
+    grp.sendt(0, 3, 6);
+    CPPUNIT_ASSERT(handle.test() && value == 6);
   }
 
   void to_oneself() {

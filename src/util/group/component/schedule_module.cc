@@ -19,6 +19,23 @@ Pattern direct_pattern(int nproc, int me, const PatternRequest& request) {
   return request.collective == Collective::gather ? gather_along(scatter) : scatter_along(scatter);
 }
 
+/// Each block in turn passes through all ranks in their order, and then goes to its owner. What is
+/// put in scratch is sent on in the same pass, and never stored, so the width is 1.
+Pattern chained_reduce_scatter(int nproc, int me) {
+  Pattern pattern{nproc, 1, {}};
+  const int last = nproc - 1;
+  for (int owner = 0; owner < nproc; ++owner) {
+    const bool keeps = me == last && owner == last;
+    const Place result = keeps ? Place::output() : me > 0 ? Place::scratch() : Place::input();
+    if (me > 0)
+      pattern.add_step().folds.push_back({{owner}, {Place::peer(me - 1), Place::input()}, result});
+    if (!keeps) pattern.add_step().sends.push_back({me < last ? me + 1 : owner, {owner}, result});
+    if (me == owner && !keeps)
+      pattern.add_step().folds.push_back({{owner}, {Place::peer(last)}, Place::output()});
+  }
+  return std::move(pattern).named("a chain for each block");
+}
+
 }  // namespace
 
 Planner planner_for(const Call& call) {
@@ -34,6 +51,9 @@ Pattern plan(Planner planner, MachineTopology& topology,
   const auto of = [&](MachineTopology&& builtin) {
     return pattern_of_rank(builtin, placement, me, request);
   };
+  if (planner >= Planner::narrow && request.collective == Collective::reduce_scatter) {
+    return chained_reduce_scatter(placement->nproc(), me);
+  }
   switch (planner) {
     case Planner::rank_order: return of(RankOrderTopology());
     case Planner::direct: return direct_pattern(placement->nproc(), me, request);

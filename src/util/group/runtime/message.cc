@@ -36,7 +36,9 @@ GroupOptions::GroupOptions(const Ref<KeyVal>& keyval)
       gop_max(keyval->get_size("gop_max", 0)) {
   if (topology.null()) topology = new AutoTopology;
   // The SC Toolkit's is a level.
-  debug = keyval->intvalue("debug") > 0 || keyval->booleanvalue("debug");
+  const bool is_level =
+      keyval->stringvalue("debug").find_first_of("0123456789") != std::string::npos;
+  debug = is_level ? keyval->get<double>("debug") > 0 : keyval->get("debug", false);
   if (!std::isgreaterequal(timeout, 0.0)) {
     keyval->reject("timeout", "a timeout is a number of seconds, or 0 for no limit");
   }
