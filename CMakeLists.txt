@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(scmsg VERSION 0.1.0 LANGUAGES CXX
+project(scmsg VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Message passing for quantum chemistry, in the style of the SC Toolkit")
 
 option(SCMSG_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
