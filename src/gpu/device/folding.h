@@ -48,10 +48,9 @@ __device__ void fold_into(Item& left, const Item& right) {
   }
 }
 
-/// Folds items `begin` to `end` of a piece. A thread has `Depth` items of each of `Width` sources
-/// in flight, which is what fills the memory bus. It reads all its operands before it writes, so a
-/// sink may be a source.
-template <class Op, class Item, int Depth, int Width>
+/// Folds items `begin` to `end` of a piece. A thread has `Depth` loads in flight, which is what
+/// fills the memory bus. It reads all its operands before it writes, so a sink may be a source.
+template <class Op, class Item, int Depth>
 __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std::size_t begin,
                            std::size_t end) {
   const int nfrom = std::is_void_v<Op> ? 1 : sweep.nfrom;
@@ -62,22 +61,19 @@ __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std
       return reinterpret_cast<Item*>(region.data + piece * region.pitch) + first;
     };
     const auto load = [&](int source, Item(&items)[Depth]) {
-      const Item* const data = items_of(source < nfrom ? source : 0);
+      const Item* const data = items_of(source);
       for (int d = 0; d < Depth; ++d) {
-        items[d] = source < nfrom && d * crew.count < nleft ? data[d * crew.count] : Item{};
+        items[d] = d * crew.count < nleft ? data[d * crew.count] : Item{};
       }
     };
     Item results[Depth];
     load(0, results);
     if constexpr (!std::is_void_v<Op>) {
       SCMSG_ROLLED_LOOP
-      for (int source = 1; source < nfrom; source += Width) {
-        Item operands[Width][Depth];
-        for (int w = 0; w < Width; ++w) load(source + w, operands[w]);
-        for (int w = 0; w < Width; ++w) {
-          for (int d = 0; d < Depth && source + w < nfrom; ++d)
-            fold_into<Op>(results[d], operands[w][d]);
-        }
+      for (int source = 1; source < nfrom; ++source) {
+        Item operands[Depth];
+        load(source, operands);
+        for (int d = 0; d < Depth; ++d) fold_into<Op>(results[d], operands[d]);
       }
     }
     SCMSG_ROLLED_LOOP
@@ -95,16 +91,13 @@ __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std
 template <class Op, class T>
 [[gnu::noinline]] __device__ void fold(const Sweep& sweep, Crew crew) {
   constexpr int nlane = widest_access / sizeof(T);
-  constexpr bool copies = std::is_void_v<Op>;
-  constexpr int depth = nlane > 4 ? 1 : (copies ? 4 : 2);
-  constexpr int width = nlane > 4 ? 1 : 3;
   std::size_t piece = 0;
   for (std::size_t left = sweep.nbyte; left > 0; ++piece) {
     const std::size_t nbyte = sc::detail::least(left, sweep.piece_bytes);
     const std::size_t npack = sweep.misalignment % widest_access == 0 ? nbyte / widest_access : 0;
-    fold_items<Op, Pack<T, nlane>, depth, width>(sweep, crew, piece, 0, npack);
-    fold_items<Op, Lanes<T, 1>, (copies ? 8 : 4 / (nlane == 1 ? 2 : 1)), width>(
-        sweep, crew, piece, npack * nlane, nbyte / sizeof(T));
+    fold_items<Op, Pack<T, nlane>, (nlane > 4 ? 1 : 4)>(sweep, crew, piece, 0, npack);
+    fold_items<Op, Lanes<T, 1>, (nlane > 1 ? 8 : 4)>(sweep, crew, piece, npack * nlane,
+                                                     nbyte / sizeof(T));
     left -= nbyte;
   }
 }

@@ -31,6 +31,8 @@ ClassDesc GPUIPCTopology_cd(typeid(GPUIPCTopology), "GPUIPCTopology", 1, "public
 
 /// While a rank reads no more than this, one round of flags costs more than the extra reading.
 constexpr std::size_t most_bytes_in_one_shot = 128 << 10;
+/// Two ranks send no more in one shot than in two. They only stage it, even from the heap.
+constexpr std::size_t most_bytes_in_one_shot_for_two = 2 << 20;
 
 std::size_t read_bytes(KeyVal& keyval, const char* key, std::size_t fallback) {
   const std::size_t nbyte = keyval.get_size(key, fallback);
@@ -80,7 +82,8 @@ Pattern GPUIPCTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest
       nproc > gpu::detail::most_members) {
     return AutoTopology::pattern(grp, request);
   }
-  return request.nbyte * (nproc - 1) <= most_bytes_in_one_shot
+  return request.nbyte * (nproc - 1) <=
+                 (nproc == 2 ? most_bytes_in_one_shot_for_two : most_bytes_in_one_shot)
              ? one_shot_allreduce(nproc, grp->me())
              : allreduce_along(AllPairsGMI(nproc, grp->me()));
 }

@@ -15,7 +15,7 @@ constexpr std::size_t output = 1;
 /// Pinning is slow, so up to this much stays pinned between calls.
 constexpr std::size_t most_pinned_bytes_kept = 256 << 20;
 /// Staging this much takes about as long as the turns that a call on the device waits for.
-constexpr std::size_t least_bytes_despite_turns = 32 << 20;
+constexpr std::size_t least_bytes_despite_turns = 64 << 20;
 constexpr std::chrono::milliseconds ask_runtime_after{5};
 
 }  // namespace
