@@ -4,9 +4,18 @@ target_sources(scmsg PRIVATE
   channel/shared_heap.cc
   channel/shared_segment.cc
   channel/transport_channel.cc
+  component/component.cc
   component/module_stack.cc
+  component/mpi_call.cc
+  component/mpi_component.cc
+  component/mpi_rules.cc
+  component/narrator.cc
+  component/poll.cc
+  component/ranking.cc
   component/schedule_cache.cc
+  component/schedule_component.cc
   component/schedule_module.cc
+  component/spacc.cc
   messaging/outbox.cc
   messaging/point_to_point.cc
   messaging/remote_stream.cc

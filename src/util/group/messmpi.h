@@ -1,4 +1,4 @@
-// A message group on MPI.
+// A message group on MPI, and the component that gives it MPI's own collectives.
 #pragma once
 
 #include <mpi.h>
@@ -30,12 +30,33 @@ class MPIMessageGrp : public MessageGrp {
   void progress() override;
 
  private:
+  friend class MPIComponent;
+
   void join(MPI_Comm comm);
   void release() noexcept;
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   /// The key of an attribute of MPI_COMM_SELF, whose deletion says that MPI is being finalized.
   int finalize_key_ = MPI_KEYVAL_INVALID;
+};
+
+/// Leaves calls to the MPI library's non-blocking collectives, for networks that offload them. It
+/// serves an MPIMessageGrp and the groups derived from one, each on a communicator of its own.
+///
+/// MPI then decides the bits of a floating-point result, calls that disagree may go unnoticed, and
+/// MPI may go on using the buffers of a call that has failed.
+class MPIComponent : public CollectiveComponent {
+ public:
+  MPIComponent() = default;
+  explicit MPIComponent(const Ref<KeyVal>& keyval) : CollectiveComponent(keyval) {}
+
+  Reach reach() const override { return Reach::host; }
+  std::string group_obstacle(const GroupOutline& group) const override;
+  std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost& host) override;
+  std::unique_ptr<CollectiveModule> open_derived(MessageGrp& grp, ComponentHost& host,
+                                                 const MessageGrp& parent,
+                                                 CollectiveModule* module) override;
+  Forecast forecast(const Call& call, const GroupOutline& group) const override;
 };
 
 }  // namespace sc

@@ -52,6 +52,12 @@ class ScheduleModule final : public CollectiveModule {
   Progress advance() override { return executor_.advance(); }
   int awaited() const override { return executor_.lane().awaited(); }
 
+  Executor& executor() const { return executor_; }
+  /// A module that does the same.
+  std::unique_ptr<ScheduleModule> twin() const {
+    return std::make_unique<ScheduleModule>(executor_, topology_, me_, placement_);
+  }
+
  private:
   ScheduleCache cache_for(Planner planner) const;
   ScheduleCache& cache(Planner planner);

@@ -19,6 +19,7 @@ void GroupCore::refuse_collective(const std::string& name, const std::string& fa
 }
 
 [[gnu::always_inline]] inline void GroupCore::check_call(const Call& call) {
+  modules_->before_collective();
   supervisor_.require_usable();
   if (is_plainly_valid(call, nproc_)) return;
   if (const auto fault = fault_in_call(call, me_, nproc_)) {
@@ -27,6 +28,7 @@ void GroupCore::refuse_collective(const std::string& name, const std::string& fa
 }
 
 void GroupCore::describe_parts(Call& call, const Division& division, UnevenLayout& layout) {
+  modules_->before_collective();
   supervisor_.require_usable();
   std::optional<std::string> fault = layout.describe(call, division, me_, nproc_);
   if (!fault) fault = fault_in_operation(call);

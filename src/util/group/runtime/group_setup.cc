@@ -12,6 +12,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include <util/group/component/ranking.h>
 #include <util/group/hcube.h>
 #include <util/group/proof.h>
 #include <util/group/runtime/arguments.h>
@@ -38,9 +39,8 @@ std::string describe_settings(const GroupOptions& options, const MachineTopology
   std::string text = "topology<" + topology.description() +
                      ">, shared_memory = " + (options.shared_memory ? "yes" : "no") +
                      ", gop_max = " + std::to_string(options.gop_max);
-  for (const auto& component : options.components) {
-    text += std::string(", component<") + component->class_name() + "> at priority " +
-            std::to_string(component->priority());
+  for (const auto& listed : {options.components, topology.components()}) {
+    for (const auto& component : listed) text += ", component " + describe(*component);
   }
   return text;
 }
@@ -208,13 +208,7 @@ void GroupCore::open_components(MessageGrp& grp,
                                 const MessageGrp* parent, const GroupCore* parents_core) {
   std::optional<ModuleStack::Parent> above;
   if (parent != nullptr) above.emplace(ModuleStack::Parent{*parent, *parents_core->modules_});
-  try {
-    for (const Ref<CollectiveComponent>& component : components) {
-      modules_->open(component, grp, above ? &*above : nullptr, *this);
-    }
-  } catch (...) {
-    fail_and_rethrow();
-  }
+  modules_->open(components, grp, above ? &*above : nullptr, *this);
   family_->add(*this);
 }
 
@@ -261,6 +255,7 @@ void GroupCore::close() noexcept {
 
 Allocation GroupCore::allocate(Count n, std::size_t element_size) {
   const Visit visit(*this);
+  modules_->before_collective();
   supervisor_.require_usable();
   if (const auto fault = fault_in_count(n, element_size)) refuse_collective("allocate", *fault);
   const std::size_t nbyte = static_cast<std::size_t>(n) * element_size;

@@ -48,6 +48,7 @@ void check(const std::vector<Application>& all, int me, const Wish& wish) {
 
 std::optional<Birthright> GroupCore::split(const Wish& wish) {
   const Visit visit(*this);
+  modules_->before_collective();
   supervisor_.require_usable();
   Endpoint& endpoint = *transport_.endpoint();
   const bool joins = wish.colour >= 0;

@@ -21,9 +21,6 @@ ClassDesc MessageGrp_cd(
          {"gop_max", "0", "Lowers the bytes that a rank moves in a step; 0 leaves 256 KiB."},
          {"components", "[]", "CollectiveComponents that may serve calls, by priority."},
          {"debug", "no", "Whether rank 0 ends by printing calls, bytes and time by collective."}}});
-ClassDesc CollectiveComponent_cd(typeid(CollectiveComponent), "CollectiveComponent", 1,
-                                 "public DescribedClass",
-                                 ClassDoc{"Serves collective calls, or passes them down.", {}});
 
 }  // namespace
 

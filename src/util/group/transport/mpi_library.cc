@@ -14,22 +14,22 @@ namespace {
 
 std::atomic<bool> a_group_has_failed = false;
 
-bool is_finalized() {
+void finalize_after_success(int exit_status, void*) {
+  if (exit_status == 0 && !a_group_has_failed && !mpi_is_finalized()) MPI_Finalize();
+}
+
+}  // namespace
+
+bool mpi_is_finalized() {
   int finalized = 0;
   MPI_Finalized(&finalized);
   return finalized != 0;
 }
 
-void finalize_after_success(int exit_status, void*) {
-  if (exit_status == 0 && !a_group_has_failed && !is_finalized()) MPI_Finalize();
-}
-
-}  // namespace
-
 void require_mpi(int* argc, char*** argv) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (is_finalized()) throw ProgrammingError("MPIMessageGrp: MPI has been finalized already");
+  if (mpi_is_finalized()) throw ProgrammingError("MPIMessageGrp: MPI has been finalized already");
   int running = 0;
   MPI_Initialized(&running);
   if (running) return;

@@ -6,6 +6,8 @@ namespace sc::detail {
 /// Starts MPI unless it is running. Throws ProgrammingError if it has been finalized.
 void require_mpi(int* argc, char*** argv);
 
+bool mpi_is_finalized();
+
 /// Leaves MPI unfinalized at exit, if it was this library's to finalize.
 void note_failed_mpi_group() noexcept;
 
