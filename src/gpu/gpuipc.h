@@ -34,10 +34,15 @@ struct GPUOptions {
 /// symmetric heap and the teams. Opening it makes each rank's device the current one of its thread.
 class GPUComponent : public CollectiveComponent {
  public:
-  explicit GPUComponent(GPUOptions options = {}) : options_(std::move(options)) {}
-  explicit GPUComponent(const Ref<KeyVal>& keyval) : options_(keyval) {}
+  static constexpr int default_priority = 50;
 
-  int priority() const override { return 50; }
+  explicit GPUComponent(GPUOptions options = {})
+      : CollectiveComponent(default_priority), options_(std::move(options)) {}
+  explicit GPUComponent(const Ref<KeyVal>& keyval)
+      : CollectiveComponent(keyval, default_priority), options_(keyval) {}
+
+  Reach reach() const override { return Reach::host_and_device; }
+  Forecast forecast(const Call& call, const GroupOutline& group) const override;
   std::unique_ptr<CollectiveModule> open(MessageGrp& grp, ComponentHost& host) override;
   /// Each rank keeps its device. The heap and the teams are the new group's own.
   std::unique_ptr<CollectiveModule> open_derived(MessageGrp& grp, ComponentHost& host,

@@ -13,12 +13,17 @@ namespace sc {
 namespace {
 
 std::vector<Keyword> gpu_keywords() {
-  return {{"devices", "all", "The devices that a node's ranks take in turn, or \"current\"."},
-          {"heap", "512MiB", "The size of each rank's symmetric heap."},
-          {"teams", "6", "How many teams a rank can be in at once, beside the world."},
-          {"work_space", "24MiB", "Device memory for staging, for each team."},
-          {"blocks", "64", "The most blocks of a collective's kernel."},
-          {"threads", "512", "The threads of each block."}};
+  std::vector<Keyword> keywords = {
+      {"devices", "all", "The devices that a node's ranks take in turn, or \"current\"."},
+      {"heap", "512MiB", "The size of each rank's symmetric heap."},
+      {"teams", "6", "How many teams a rank can be in at once, beside the world."},
+      {"work_space", "24MiB", "Device memory for staging, for each team."},
+      {"blocks", "64", "The most blocks of a collective's kernel."},
+      {"threads", "512", "The threads of each block."}};
+  for (const Keyword& common : GPUComponent::common_keywords(GPUComponent::default_priority)) {
+    keywords.push_back(common);
+  }
+  return keywords;
 }
 
 ClassDesc GPUComponent_cd(typeid(GPUComponent), "GPUComponent", 1, "public CollectiveComponent",
@@ -60,6 +65,11 @@ GPUOptions::GPUOptions(const Ref<KeyVal>& keyval) {
   threads = keyval->get_bounded("threads", threads, 1, gpu::detail::most_block_threads);
 }
 
+Forecast GPUComponent::forecast(const Call& call, const GroupOutline&) const {
+  if (call.count == 0 && call.uneven == nullptr) return {Forecast::passes, "no data"};
+  return {Forecast::runs_schedules, "on the device or the host, by where the buffers are"};
+}
+
 std::unique_ptr<CollectiveModule> GPUComponent::open(MessageGrp& grp, ComponentHost& host) {
   return std::make_unique<gpu::detail::Module>(grp, host, options_);
 }
@@ -74,7 +84,7 @@ std::unique_ptr<CollectiveModule> GPUComponent::open_derived(MessageGrp& grp, Co
 }
 
 GPUIPCTopology::GPUIPCTopology(const GPUOptions& options) : component_(new GPUComponent(options)) {}
-GPUIPCTopology::GPUIPCTopology(const Ref<KeyVal>& keyval) : GPUIPCTopology(GPUOptions(keyval)) {}
+GPUIPCTopology::GPUIPCTopology(const Ref<KeyVal>& keyval) : component_(new GPUComponent(keyval)) {}
 
 Pattern GPUIPCTopology::pattern(const Ref<MessageGrp>& grp, const PatternRequest& request) {
   const int nproc = grp->n();
