@@ -1,7 +1,8 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 
 add_library(scmsg_command_parts OBJECT
-  check.cc classes.cc input.cc main.cc measure.cc plan.cc report.cc run.cc workloads.cc)
+  check.cc classes.cc explain.cc explain_picture.cc explain_table.cc input.cc main.cc
+  measure.cc plan.cc report.cc run.cc workloads.cc)
 target_compile_definitions(scmsg_command_parts PRIVATE SCMSG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scmsg_command_parts
   PUBLIC scmsg::scmsg Boost::program_options

@@ -1,13 +1,16 @@
 #include <algorithm>
 #include <iostream>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include <bin/commands.h>
 #include <bin/input.h>
 #include <bin/plan.h>
+#include <util/group/component/ranking.h>
 #include <util/group/messthread.h>
 #include <util/group/proof.h>
+#include <util/group/runtime/placement.h>
 
 namespace sc::command {
 namespace {
@@ -29,14 +32,25 @@ std::vector<int> rank_counts(const Input& input, std::optional<int> asked) {
   return {1, 2, 3, 4, 5, 6, 7, 8, 9, 16};
 }
 
-/// Proves for ranks on one node, and for ranks on a node each.
+/// Three nodes of unequal size whose ranks are not consecutive: 0 1 0 2 0 1 and so on.
+std::vector<int> mixed_nodes(int nproc) {
+  std::vector<int> nodes(nproc);
+  for (int rank = 1; rank < nproc; rank += 2) nodes[rank] = 1 + rank / 2 % 2;
+  return nodes;
+}
+
+/// Proves for ranks on one node, on a node each, on two nodes in halves, and mixed.
 int prove_for(MachineTopology& topology, int nproc) {
   std::vector<int> ranks(nproc);
   std::iota(ranks.begin(), ranks.end(), 0);
   const std::vector<int> roots =
       nproc <= most_ranks_for_every_root ? ranks : std::vector{0, nproc / 2, nproc - 1};
-  return prove_topology(topology, std::vector<int>(nproc), roots) +
-         prove_topology(topology, ranks, roots);
+  const std::set<std::vector<int>> placements = {
+      std::vector<int>(nproc), ranks, detail::Placement::in_blocks(nproc, std::min(nproc, 2)).nodes,
+      mixed_nodes(nproc)};
+  int nproof = 0;
+  for (const std::vector<int>& nodes : placements) nproof += prove_topology(topology, nodes, roots);
+  return nproof;
 }
 
 }  // namespace
@@ -51,6 +65,7 @@ void check(const std::string& file, std::optional<int> nproc) {
   if (!Plan(input.keyval()).fits(counts.back())) Plan::reject_root(input.keyval(), counts.back());
   input.foreign_keys();
   const Ref<MachineTopology> topology = input.options().topology;
+  detail::by_priority(detail::components_of(input.options().components, *topology));
   std::cout << input.group_class().name() << " with " << topology->class_name() << '\n';
   for (const int count : counts) {
     const int nproof = prove_for(*topology, count);

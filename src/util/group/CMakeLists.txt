@@ -5,6 +5,7 @@ target_sources(scmsg PRIVATE
   channel/shared_segment.cc
   channel/transport_channel.cc
   component/component.cc
+  component/explainer.cc
   component/module_stack.cc
   component/mpi_call.cc
   component/mpi_component.cc
@@ -46,6 +47,7 @@ target_sources(scmsg PRIVATE
   schedule/pattern_rules.cc
   schedule/proof.cc
   schedule/rendezvous.cc
+  schedule/rounds.cc
   schedule/terms.cc
   topology/autotopology.cc
   topology/circulant.cc

@@ -8,9 +8,11 @@
 
 #include <util/group/group_checks.h>
 #include <util/group/proof.h>
-#include <util/group/schedule/rendezvous.h>
+#include <util/group/schedule/rounds.h>
 
 namespace sc::test {
+
+using detail::rounds_of;
 
 /// 0 to `n - 1`: all roots, or a node for each rank.
 inline std::vector<int> first_numbers(int n) {
@@ -32,20 +34,6 @@ inline void assert_all_proved(MachineTopology& topology, const std::vector<int>&
                               OperandOrder order = OperandOrder::any) {
   // Four collectives have a root, and six have none.
   CPPUNIT_ASSERT(prove_topology(topology, nodes, roots, order) >= 4 * std::ssize(roots) + 6);
-}
-
-/// The most messages of a collective that wait one for the other.
-inline int rounds_of(const std::vector<Pattern>& patterns) {
-  std::vector<int> clocks(patterns.size());
-  for (const detail::Rendezvous& meeting : detail::order_steps(patterns)) {
-    const std::vector<int> before = clocks;
-    for (const auto& [rank, step] : meeting) {
-      for (const Step::Send& send : step->sends) {
-        clocks[send.target] = std::max(clocks[send.target], before[rank] + 1);
-      }
-    }
-  }
-  return std::ranges::max(clocks);
 }
 
 /// Calls `visit(sender, target, nblock)` for every message.

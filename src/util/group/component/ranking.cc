@@ -15,6 +15,12 @@ std::string describe(const CollectiveComponent& component) {
          std::to_string(component.priority()) + ")";
 }
 
+std::vector<Ref<CollectiveComponent>> components_of(std::vector<Ref<CollectiveComponent>> listed,
+                                                    const MachineTopology& topology) {
+  std::ranges::copy(topology.components(), std::back_inserter(listed));
+  return listed;
+}
+
 std::vector<Ref<CollectiveComponent>> by_priority(
     const std::vector<Ref<CollectiveComponent>>& listed) {
   std::multimap<int, Ref<CollectiveComponent>, std::greater<>> sorted;

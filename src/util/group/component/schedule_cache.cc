@@ -15,13 +15,15 @@ std::size_t bytes_of(const Schedule& schedule) {
 
 }  // namespace
 
+PatternRequest request_for(const Call& call, int size_class) {
+  return {call.collective == Collective::barrier ? Collective::allreduce : call.collective,
+          call.root, std::size_t{1} << size_class};
+}
+
 const Schedule& ScheduleCache::find_or_build(std::uint64_t key, const Call& call, int size_class,
                                              bool in_place) {
   if (const auto found = schedules_.find(key); found != schedules_.end()) return found->second;
-  const PatternRequest request{
-      call.collective == Collective::barrier ? Collective::allreduce : call.collective, call.root,
-      std::size_t{1} << size_class};
-  Schedule schedule = compile(source_(request), in_place);
+  Schedule schedule = compile(source_(request_for(call, size_class)), in_place);
   if (nbyte_kept_ > most_bytes_kept) {
     recent_.fill({});
     schedules_.clear();

@@ -12,6 +12,8 @@
 
 namespace sc::detail {
 
+PatternRequest request_for(const Call& call, int size_class);
+
 class ScheduleCache {
  public:
   /// Gives this rank's pattern, or throws TopologyError on every rank alike.

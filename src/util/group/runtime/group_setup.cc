@@ -39,8 +39,8 @@ std::string describe_settings(const GroupOptions& options, const MachineTopology
   std::string text = "topology<" + topology.description() +
                      ">, shared_memory = " + (options.shared_memory ? "yes" : "no") +
                      ", gop_max = " + std::to_string(options.gop_max);
-  for (const auto& listed : {options.components, topology.components()}) {
-    for (const auto& component : listed) text += ", component " + describe(*component);
+  for (const auto& component : components_of(options.components, topology)) {
+    text += ", component " + describe(*component);
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <util/group/autotopology.h>
+#include <util/group/component/ranking.h>
 #include <util/group/runtime/arguments.h>
 #include <util/group/runtime/group_core.h>
 
@@ -75,8 +76,7 @@ void MessageGrp::initialize(int me, int n, std::optional<std::int64_t> node) {
 }
 
 void MessageGrp::open_components(const MessageGrp* parent) {
-  std::vector<Ref<CollectiveComponent>> components = options_.components;
-  std::ranges::copy(topology_->components(), std::back_inserter(components));
+  const auto components = detail::components_of(options_.components, *topology_);
   // A component may wrap this group in a Ref before its creator has.
   reference();
   const std::shared_ptr<void> held(nullptr, [this](void*) { dereference(); });

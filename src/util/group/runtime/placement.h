@@ -19,6 +19,14 @@ struct Placement {
     return placement;
   }
   static Placement one_node(int nproc) { return {std::vector<int>(nproc), 1}; }
+  /// Consecutive ranks share a node, and the nodes' sizes differ by at most one.
+  static Placement in_blocks(int nproc, int nnode) {
+    Placement placement{std::vector<int>(nproc), nnode};
+    for (int rank = 0; rank < nproc; ++rank) {
+      placement.nodes[rank] = static_cast<int>(static_cast<long long>(rank) * nnode / nproc);
+    }
+    return placement;
+  }
 
   int nproc() const { return static_cast<int>(nodes.size()); }
   /// In rising order, `rank` among them.
