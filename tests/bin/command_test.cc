@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -34,6 +35,11 @@ class CommandTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(bad_input_fails_on_all_ranks);
   CPPUNIT_TEST(a_host_programs_keys_are_left_alone);
   CPPUNIT_TEST(check_proves_and_finds_duplicates);
+  CPPUNIT_TEST(check_tries_a_mixed_placement);
+  CPPUNIT_TEST(explain_gives_ranges_and_reasons);
+  CPPUNIT_TEST(explain_draws_the_manuals_picture);
+  CPPUNIT_TEST(users_text_stays_text_in_a_picture);
+  CPPUNIT_TEST(explain_refuses_what_it_cannot_do);
   CPPUNIT_TEST(dump_and_classes);
   CPPUNIT_TEST(misuse);
   CPPUNIT_TEST_SUITE_END();
@@ -168,10 +174,76 @@ class CommandTest : public CppUnit::TestFixture {
                                 "timeout = 1\ntimeout = 2)";
     contains(
         succeeds(scmsg + "check --ranks 4 job.in", stunted).out,
-        {"job.in:3:", "message:timeout is ignored", "job.in:2:", "4 ranks: 44 schedules proved"});
+        {"job.in:3:", "message:timeout is ignored", "job.in:2:", "4 ranks: 88 schedules proved"});
     fails(scmsg + "check job.in", stunted,
           {"StuntedTopology is wrong for broadcast on 5 ranks with root 0", "rank 4"});
     fails(scmsg + "check --ranks 0 job.in", stunted, {"--ranks must be"});
+  }
+
+  void check_tries_a_mixed_placement() {
+    fails(scmsg + "check --ranks 6 job.in",
+          "message<MPIMessageGrp>: (topology<NaiveTopology>: (" + plugin + "))",
+          {"NaiveTopology is wrong for broadcast on 6 ranks"});
+  }
+
+  void explain_gives_ranges_and_reasons() {
+    const auto table = [&](const std::string& options, const std::string& keywords) {
+      const Outcome outcome = succeeds(scmsg + "explain job.in " + options,
+                                       "message<MPIMessageGrp>: (" + keywords + ")");
+      return std::regex_replace(outcome.out, std::regex("  +"), "|");
+    };
+    const std::string cube = "topology<HypercubeTopology>: () ";
+    contains(table("--ranks 8", cube),
+             {"allreduce|32 KiB|ScheduleComponent|recursive doubling|3|3 n|3 n|at most 32 KiB\n"
+              "allreduce|any|ScheduleComponent|Rabenseifner|6|1.75 n|1.75 n|more than 32 KiB\n",
+              "\nbarrier|any|", "\nalltoall|any|"});
+    const std::string spacc = "components: [<SPACCComponent>: (priority = 31)]";
+    contains(table("--ranks 6 --collective sum", spacc),
+             {"|40 B|ScheduleComponent|", "SPACCComponent passes: fewer elements than ranks\n",
+              "|any|SPACCComponent|Rabenseifner|"});
+    contains(table("--ranks 4 --collective reduce --size 1MiB --non-commutative", spacc),
+             {"in rank order", "SPACCComponent passes: the operation does not commute"});
+    contains(table("--ranks 4 --collective gather --size 1KiB --root 3 --uneven", cube),
+             {"root 3", "gather|1 KiB|ScheduleComponent|direct|1|1 KiB|3 KiB"});
+    contains(table("--ranks 4 --nodes 7,2,7,2 --size 8", ""), {"on 2 nodes", "within nodes"});
+    contains(table("--ranks 2 --collective bcast",
+                   "components: [<MPIComponent>: () <IdleSums>: (" + plugin + ")]"),
+             {"|2147483640 B|MPIComponent|-|", "IdleSums is asked first", "2 GiB or more"});
+  }
+
+  void explain_draws_the_manuals_picture() {
+    const std::string redraw = "explain input/hypercube.in --ranks 6 --collective sum --size 1MiB";
+    succeeds("(cd '" SCMSG_INPUT_DIR "/..' && " + scmsg + redraw +
+             " --svg | cmp - doc/rabenseifner.svg)");
+  }
+
+  void users_text_stays_text_in_a_picture() {
+    const std::string name = "<b>&\x01\xff\xc3\xa9%1%.in";
+    folder_.add(name, "message<ProcMessageGrp>: ()");
+    const std::string svg =
+        succeeds(scmsg + "explain '" + name + "' --ranks 2 --collective sum --size 8 --svg").out;
+    contains(svg, {"<title>&#60;b&#62;&#38;&#233;%1%.in: "});
+    CPPUNIT_ASSERT(svg.find("<b>") == std::string::npos);
+  }
+
+  void explain_refuses_what_it_cannot_do() {
+    const auto refused = [&](const std::string& options, const char* cause, int status = 1) {
+      fails(scmsg + "explain job.in " + options,
+            "message<MPIMessageGrp>: (components: [<MPIComponent>: ()])", {cause}, status);
+    };
+    const std::string picture = " --collective sum --size 8 --svg";
+    refused("--ranks 33" + picture, "1 to 32 for a picture");
+    refused("--ranks 2" + picture, "no schedule to draw");
+    refused("--ranks 2000000000", "1 to 128");
+    refused("--ranks 1025 --size 8", "1 to 1024");
+    refused("--ranks 2 --root 2", "--root must be");
+    refused("--ranks 2 --size 2TiB", "at most 1 TiB");
+    refused("--ranks 2 --collective alreduce", "allreduce");
+    for (const std::string nodes : {"0", "4", "0,1", "0,x,1", "0,,1"}) {
+      refused("--ranks 3 --nodes " + nodes, "--nodes must be");
+    }
+    refused("", "needs --ranks", 2);
+    refused("--ranks 2 --svg", "--svg needs", 2);
   }
 
   void dump_and_classes() {

@@ -39,6 +39,19 @@ class StuntedTopology : public MachineTopology {
   }
 };
 
+/// Its ranks agree on the root only where every node is a range of ranks.
+class NaiveTopology : public MachineTopology {
+ public:
+  using MachineTopology::MachineTopology;
+  Ref<GlobalMsgIter> global_msg_iter(const Ref<MessageGrp>& grp, int target) override {
+    const int me = grp->me();
+    const bool is_in_order = me == 0 || grp->node(me - 1) <= grp->node(me);
+    return new BinomialGMI(grp->n(), me, is_in_order ? target : me);
+  }
+};
+
+ClassDesc Naive_cd(typeid(NaiveTopology), "NaiveTopology", 1, "public MachineTopology", nullptr,
+                   create<NaiveTopology>);
 ClassDesc SoloGrp_cd(typeid(SoloGrp), "SoloGrp", 1, "public ProcMessageGrp", nullptr,
                      create<SoloGrp>);
 ClassDesc IdleSums_cd(typeid(IdleSums), "IdleSums", 1, "public CollectiveComponent", nullptr,

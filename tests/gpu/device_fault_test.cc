@@ -165,6 +165,7 @@ class DeviceFaultTest : public CppUnit::TestFixture {
     fails(start("devices = [0 -1]"), {"test.in:1:", "devices:1"});
     fails(start("devices = any"), {"test.in:1:", "any"});
     fails(start("heep = 1GB"), {"test.in:1:", "heap"});
+    fails(start("priority = 30"), {"ScheduleComponent", "cannot read device memory"});
     fails<gpu::RuntimeError>(start("devices = [0 99]"), {"on rank 1", "names 99"});
     fails<MemAllocFailed>(start("heap = 1TiB"), {"bytes of device memory", "lower \"heap\""});
     fails<ProgrammingError>([] { gpu::world(ProcMessageGrp()); }, {"no GPU", "GPUIPCTopology"});

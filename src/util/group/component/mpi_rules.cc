@@ -31,8 +31,11 @@ const char* why_not_reduced(const Call& call) {
 const char* why_not_by_mpi(const Call& call, int nproc) {
   if (call.collective == Collective::barrier) return nullptr;
   if (call.count == 0 && call.uneven == nullptr) return "no data";
-  if (bytes_held(call, Holds::all, 0, nproc) > most_bytes) return "a buffer of 2 GiB or more";
-  return traits(call.collective).combines ? why_not_reduced(call) : nullptr;
+  if (const char* why = traits(call.collective).combines ? why_not_reduced(call) : nullptr) {
+    return why;
+  }
+  return bytes_held(call, Holds::all, 0, nproc) > most_bytes ? "a buffer of 2 GiB or more"
+                                                             : nullptr;
 }
 
 bool fits_mpi_counts(const UnevenParts& parts, int nproc) {
