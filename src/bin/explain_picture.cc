@@ -1,6 +1,8 @@
 // The picture of `scmsg explain`.
 #include <algorithm>
+#include <cstdlib>
 #include <ostream>
+#include <tuple>
 
 #include <boost/format.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -16,8 +18,10 @@ using std::to_string;
 constexpr int margin = 16;
 constexpr int left = 84;
 constexpr int top = 104;
-constexpr int round_width = 140;
+constexpr int step_width = 140;
 constexpr int rank_height = 50;
+constexpr int label_height = 13;
+constexpr int most_steps = 128;
 /// Generous, since the viewer chooses the font.
 constexpr int letter_width = 8;
 
@@ -41,25 +45,25 @@ std::string label_of(BlockSet blocks) {
          (blocks.count == 2 ? "" : (blocks.count == 3 ? "," : "..") + to_string(blocks.last()));
 }
 
-int x_after(int round) { return left + round * round_width; }
+int x_after(int step) { return left + step * step_width; }
 int y_of(int rank) { return top + rank * rank_height; }
 
 void write(std::ostream& out, int x, int y, const char* attributes, const std::string& text) {
   out << format("<text x='%d' y='%d'%s>%s</text>\n") % x % y % attributes % as_xml(text);
 }
 
-void draw_grid(std::ostream& out, const detail::Placement& placement, int nround) {
+void draw_grid(std::ostream& out, const detail::Placement& placement, int nstep) {
   const int bottom = y_of(placement.nproc() - 1) + rank_height / 2;
-  for (int round = 1; round <= nround; ++round) {
-    if (round % 2 == 1) {
+  for (int step = 1; step <= nstep; ++step) {
+    if (step % 2 == 1) {
       out << format("<rect x='%d' y='%d' width='%d' height='%d' fill='#f1f4f8'/>\n") %
-                 x_after(round - 1) % (top - 42) % round_width % (bottom - top + 42);
+                 x_after(step - 1) % (top - 42) % step_width % (bottom - top + 42);
     }
-    write(out, x_after(round) - round_width / 2, top - 26, " text-anchor='middle'",
-          "round " + to_string(round));
+    write(out, x_after(step) - step_width / 2, top - 26, " text-anchor='middle'",
+          "step " + to_string(step));
   }
   for (int rank = 0; rank < placement.nproc(); ++rank) {
-    out << format("<path d='M%d %dH%d' stroke='#b8c0cc'/>\n") % left % y_of(rank) % x_after(nround);
+    out << format("<path d='M%d %dH%d' stroke='#b8c0cc'/>\n") % left % y_of(rank) % x_after(nstep);
     write(out, margin, y_of(rank) + 4, "", "rank " + to_string(rank));
     if (placement.nnode == 1) continue;
     write(out, margin, y_of(rank) + 18, " fill='#667'", "node " + to_string(placement.nodes[rank]));
@@ -68,7 +72,7 @@ void draw_grid(std::ostream& out, const detail::Placement& placement, int nround
 
 /// A point `percent` of the way along a message's arrow.
 std::pair<int, int> along(const detail::TimedMessage& message, int percent) {
-  return {x_after(message.round - 1) + round_width * percent / 100,
+  return {x_after(message.step - 1) + step_width * percent / 100,
           y_of(message.sender) + (message.target - message.sender) * rank_height * percent / 100};
 }
 
@@ -79,16 +83,32 @@ void draw_arrow(std::ostream& out, const detail::TimedMessage& message) {
              y % (head_x - 4) % head_y;
 }
 
-/// Near the tail, since the arrows of an exchange cross in the middle.
-void draw_label(std::ostream& out, const detail::TimedMessage& message) {
-  const std::string label = label_of(message.blocks);
-  const auto [x, y] = along(message, 29);
-  const int width = 7 * static_cast<int>(label.size()) + 4;
+struct Label {
+  int x;
+  int y;
+  int width;
+};
+
+/// Puts it at the first place along the arrow that is clear of the `earlier` labels. The middle
+/// comes last, since the arrows of an exchange cross there.
+Label draw_label(std::ostream& out, const detail::TimedMessage& message,
+                 const std::vector<Label>& earlier) {
+  const std::string text = label_of(message.blocks);
+  Label label{0, 0, 7 * static_cast<int>(text.size()) + 4};
+  const auto collides = [&](const Label& other) {
+    return 2 * std::abs(other.x - label.x) < other.width + label.width &&
+           std::abs(other.y - label.y) <= label_height;
+  };
+  for (const int percent : {28, 12, 72, 20, 80, 38, 62, 50}) {
+    std::tie(label.x, label.y) = along(message, percent);
+    if (std::ranges::none_of(earlier, collides)) break;
+  }
   out << format(
-             "<rect x='%d' y='%d' width='%d' height='13' rx='3' fill='white' stroke='#1f5fa8' "
+             "<rect x='%d' y='%d' width='%d' height='%d' rx='3' fill='white' stroke='#1f5fa8' "
              "stroke-width='0.5'/>") %
-             (x - width / 2) % (y - 7) % width;
-  write(out, x, y + 3, " text-anchor='middle' font-size='10'", label);
+             (label.x - label.width / 2) % (label.y - 7) % label.width % label_height;
+  write(out, label.x, label.y + 3, " text-anchor='middle' font-size='10'", text);
+  return label;
 }
 
 }  // namespace
@@ -96,7 +116,11 @@ void draw_label(std::ostream& out, const detail::TimedMessage& message) {
 void draw(std::ostream& out, const Explanation& explanation, const detail::Placement& placement,
           const std::string& title) {
   const std::vector<detail::TimedMessage> messages = detail::timed_messages(explanation.patterns);
-  const int nround = detail::rounds_of(messages);
+  const int nstep = detail::steps_of(messages);
+  if (nstep > most_steps) {
+    throw InputError("a picture has room for " + to_string(most_steps) +
+                     " steps, and this schedule takes " + to_string(nstep) + "; try fewer ranks");
+  }
   const int nblock = explanation.patterns[0].nblock;
   const std::string caption =
       explanation.component() + (": " + explanation.schedule()) +
@@ -110,14 +134,16 @@ void draw(std::ostream& out, const Explanation& explanation, const detail::Place
              "<defs><marker id='head' markerWidth='9' markerHeight='8' refX='9' refY='4' "
              "orient='auto'><path d='M0 0L9 4L0 8z' fill='#1f5fa8'/></marker></defs>\n"
              "<rect width='%1%' height='%2%' fill='white'/>\n") %
-             (std::max(x_after(nround), margin + text_width) + margin) %
+             (std::max(x_after(nstep), margin + text_width) + margin) %
              (y_of(placement.nproc()) - rank_height / 2 + margin) % as_xml(title);
   write(out, margin, 26, " font-weight='bold'", title);
   write(out, margin, 46, "", caption);
-  draw_grid(out, placement, nround);
+  draw_grid(out, placement, nstep);
   for (const detail::TimedMessage& message : messages) draw_arrow(out, message);
   if (nblock > 1) {
-    for (const detail::TimedMessage& message : messages) draw_label(out, message);
+    std::vector<Label> labels;
+    labels.reserve(messages.size());
+    for (const auto& message : messages) labels.push_back(draw_label(out, message, labels));
   }
   out << "</svg>\n";
 }

@@ -49,16 +49,17 @@ std::string reasons(const Explanation& explanation) {
 ExplainTable::ExplainTable(bool has_one_size)
     : has_one_size_(has_one_size),
       rows_{{"collective", has_one_size ? "size" : "n up to", "component", "schedule", "rounds",
-             "sends", "receives", "why"}} {}
+             "steps", "sends", "receives", "why"}} {}
 
 void ExplainTable::add(const Explanation& explanation, const std::string& sizes) {
   std::vector<std::string> row = {traits(explanation.call.collective).name, sizes,
                                   explanation.component(), explanation.schedule()};
   if (explanation.patterns.empty()) {
-    row.insert(row.end(), 3, "-");
+    row.insert(row.end(), 4, "-");
   } else {
     const std::vector<TimedMessage> messages = detail::timed_messages(explanation.patterns);
     row.push_back(std::to_string(detail::rounds_of(messages)));
+    row.push_back(std::to_string(detail::steps_of(messages)));
     row.push_back(traffic(explanation, messages, &TimedMessage::sender, has_one_size_));
     row.push_back(traffic(explanation, messages, &TimedMessage::target, has_one_size_));
   }

@@ -22,7 +22,7 @@ struct Explanation {
   }
 };
 
-/// Writes an SVG picture of the patterns: ranks against rounds, with an arrow for each message.
+/// Writes an SVG picture of the patterns: ranks against steps, with an arrow for each message.
 void draw(std::ostream& out, const Explanation& explanation, const detail::Placement& placement,
           const std::string& title);
 

@@ -194,9 +194,10 @@ class CommandTest : public CppUnit::TestFixture {
     };
     const std::string cube = "topology<HypercubeTopology>: () ";
     contains(table("--ranks 8", cube),
-             {"allreduce|32 KiB|ScheduleComponent|recursive doubling|3|3 n|3 n|at most 32 KiB\n"
-              "allreduce|any|ScheduleComponent|Rabenseifner|6|1.75 n|1.75 n|more than 32 KiB\n",
+             {"allreduce|32 KiB|ScheduleComponent|recursive doubling|3|3|3 n|3 n|at most 32 KiB\n"
+              "allreduce|any|ScheduleComponent|Rabenseifner|6|6|1.75 n|1.75 n|more than 32 KiB\n",
               "\nbarrier|any|", "\nalltoall|any|"});
+    contains(table("--ranks 5 --collective bcast", cube), {"|hypercube tree|2|3|3 n|1 n"});
     const std::string spacc = "components: [<SPACCComponent>: (priority = 31)]";
     contains(table("--ranks 6 --collective sum", spacc),
              {"|40 B|ScheduleComponent|", "SPACCComponent passes: fewer elements than ranks\n",
@@ -204,7 +205,7 @@ class CommandTest : public CppUnit::TestFixture {
     contains(table("--ranks 4 --collective reduce --size 1MiB --non-commutative", spacc),
              {"in rank order", "SPACCComponent passes: the operation does not commute"});
     contains(table("--ranks 4 --collective gather --size 1KiB --root 3 --uneven", cube),
-             {"root 3", "gather|1 KiB|ScheduleComponent|direct|1|1 KiB|3 KiB"});
+             {"root 3", "gather|1 KiB|ScheduleComponent|direct|1|1|1 KiB|3 KiB"});
     contains(table("--ranks 4 --nodes 7,2,7,2 --size 8", ""), {"on 2 nodes", "within nodes"});
     contains(table("--ranks 2 --collective bcast",
                    "components: [<MPIComponent>: () <IdleSums>: (" + plugin + ")]"),
@@ -242,6 +243,8 @@ class CommandTest : public CppUnit::TestFixture {
     for (const std::string nodes : {"0", "4", "0,1", "0,x,1", "0,,1"}) {
       refused("--ranks 3 --nodes " + nodes, "--nodes must be");
     }
+    fails(scmsg + "explain job.in --ranks 32 --collective allgather --size 8 --svg",
+          "message<MPIMessageGrp>: (topology<NaiveTopology>: (" + plugin + "))", {"128 steps"});
     refused("", "needs --ranks", 2);
     refused("--ranks 2 --svg", "--svg needs", 2);
   }

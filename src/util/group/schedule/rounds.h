@@ -11,6 +11,8 @@ namespace sc::detail {
 struct TimedMessage {
   /// From 1: one more than the latest of the messages that its sender has waited for.
   int round;
+  /// From 1, and at least `round`: when it travels if a sender must wait for its target too.
+  int step;
   int sender;
   int target;
   BlockSet blocks;
@@ -19,6 +21,7 @@ struct TimedMessage {
 /// All messages of `patterns`, which has one for each rank. Throws as `order_steps` does.
 std::vector<TimedMessage> timed_messages(std::span<const Pattern> patterns);
 
+int steps_of(std::span<const TimedMessage> messages);
 /// The most messages that wait one for the other.
 int rounds_of(std::span<const TimedMessage> messages);
 inline int rounds_of(std::span<const Pattern> patterns) {
