@@ -7,6 +7,9 @@ find_package(scmsg REQUIRED)
 add_executable(pi pi.cc)
 target_link_libraries(pi PRIVATE scmsg::scmsg)
 
+add_executable(conform conform.cc)
+target_link_libraries(conform PRIVATE scmsg::conformance)
+
 add_library(star MODULE star.cc)
 target_link_libraries(star PRIVATE scmsg::scmsg)
 configure_file(star.in star.in COPYONLY)

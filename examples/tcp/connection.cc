@@ -33,10 +33,16 @@ std::uint64_t Connection::send(int tag, std::span<const std::byte> data) {
   return data.size() <= eager_bytes && write_fault_.empty() ? 0 : mark;
 }
 
-bool Connection::sent(std::uint64_t mark) const {
+void Connection::fail(const std::string& what) const {
+  if (has_left_) throw sc::PeerHasLeft(what);
+  throw sc::CommunicationError(what);
+}
+
+bool Connection::sent(std::uint64_t mark) {
   if (nwritten_ >= mark) return true;
   if (write_fault_.empty()) return false;
-  throw sc::CommunicationError("cannot send to " + peer_ + ": " + write_fault_);
+  while (read_fault_.empty() && read_message()) continue;  // There may be a farewell.
+  fail("cannot send to " + peer_ + ": " + write_fault_);
 }
 
 void Connection::expect(int tag, std::uint64_t id) { expected_.emplace(tag, id); }
@@ -50,7 +56,7 @@ bool Connection::take(int tag, std::uint64_t id, std::span<std::byte> room) {
   }
   if (!has_come()) {
     if (read_fault_.empty()) return false;
-    throw sc::CommunicationError("cannot receive from " + peer_ + ": " + read_fault_);
+    fail("cannot receive from " + peer_ + ": " + read_fault_);
   }
   const std::vector<std::byte> bytes = std::move(arrived_.extract(message).mapped());
   if (bytes.size() > room.size()) {
@@ -98,7 +104,12 @@ void Connection::write() {
 /// Goes on where the last call stopped, and says whether a message is now whole.
 bool Connection::read_message() {
   if (!fill(std::as_writable_bytes(std::span(&header_, 1)), header_read_)) return false;
-  if (header_.tag > max_tag || header_.nbyte > max_bytes) {
+  if (header_.tag == farewell_tag) {
+    has_left_ = true;
+    read_fault_ = "it has left the group";
+    return false;
+  }
+  if (header_.tag > farewell_tag || header_.nbyte > max_bytes) {
     read_fault_ = "it sent an impossible header, with tag " + std::to_string(header_.tag) +
                   " and length " + std::to_string(header_.nbyte);
     return false;

@@ -11,6 +11,8 @@
 
 #include <boost/asio/ip/tcp.hpp>
 
+#include <util/group/transport.h>
+
 namespace tcp {
 
 using Socket = boost::asio::ip::tcp::socket;
@@ -24,7 +26,8 @@ class Connection {
     std::uint32_t tag;
     std::uint32_t nbyte;
   };
-  static constexpr std::uint32_t max_tag = 32766;
+  /// The tag of the last frame from a rank that ends without a fault. No message has it.
+  static constexpr std::uint32_t farewell_tag = sc::Transport::highest_tag + 1;
   static constexpr std::size_t max_bytes = 1 << 20;
   /// A send up to this long is complete once it is queued.
   static constexpr std::size_t eager_bytes = 4096;
@@ -35,7 +38,9 @@ class Connection {
   /// Queues a copy, and returns a mark for `sent`.
   std::uint64_t send(int tag, std::span<const std::byte> data);
   /// Throws CommunicationError if the message can no longer be written.
-  bool sent(std::uint64_t mark) const;
+  bool sent(std::uint64_t mark);
+  /// Queues the frame after which the peer's errors are PeerHasLeft.
+  void say_farewell() { send(farewell_tag, {}); }
 
   /// Takes a place in the tag's line of receives, under an `id` that no other has.
   void expect(int tag, std::uint64_t id);
@@ -52,6 +57,7 @@ class Connection {
   bool has_undelivered();
 
  private:
+  [[noreturn]] void fail(const std::string& what) const;
   void write();
   bool read_message();
   bool fill(std::span<std::byte> room, std::size_t& filled);
@@ -69,6 +75,7 @@ class Connection {
   std::size_t header_read_ = 0;
   std::size_t body_read_ = 0;
   std::string read_fault_;
+  bool has_left_ = false;
 
   // By tag. A multimap keeps equal keys in the order of insertion.
   std::multimap<int, std::vector<std::byte>> arrived_;

@@ -17,6 +17,7 @@ class TCPMessageGrp : public sc::MessageGrp {
   ~TCPMessageGrp() override {
     leave();
     if (has_failed()) return;
+    for (auto& [rank, peer] : peers_) peer.say_farewell();
     // A send that is complete may still be queued here.
     const auto deadline = std::chrono::steady_clock::now() + job_.linger;
     for (auto& [rank, peer] : peers_) {

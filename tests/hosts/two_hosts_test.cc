@@ -69,6 +69,7 @@ class TwoHostsTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(without_shared_memory_a_host_uses_loopback);
   CPPUNIT_TEST(collectives_cross_the_link_no_more_than_they_must);
   CPPUNIT_TEST(every_collective);
+  CPPUNIT_TEST(conformance);
   CPPUNIT_TEST_SUITE_END();
 
   void the_nodes_are_the_hosts() {
@@ -120,6 +121,10 @@ class TwoHostsTest : public CppUnit::TestFixture {
       for (const Count n : {0, 1, 3, 600}) check_collectives(grp, n, all_ranks(grp), false);
       for (const bool allocated : {false, true}) check_collectives(grp, 70001, {1, 2}, allocated);
     });
+  }
+
+  void conformance() {
+    run(new MPIMessageGrp, [](MessageGrp& grp) { check_conformance(grp); });
   }
 };
 CPPUNIT_TEST_SUITE_REGISTRATION(TwoHostsTest);

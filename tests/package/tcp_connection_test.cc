@@ -26,6 +26,7 @@ class TcpConnectionTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(both_sides_send_more_than_the_sockets_hold);
   CPPUNIT_TEST(a_forgotten_receive_leaves_its_message_to_the_next);
   CPPUNIT_TEST(what_was_sent_before_a_close_is_delivered);
+  CPPUNIT_TEST(only_a_farewell_means_that_the_peer_has_left);
   CPPUNIT_TEST(a_message_longer_than_its_receive);
   CPPUNIT_TEST(impossible_and_cut_frames);
   CPPUNIT_TEST_SUITE_END();
@@ -69,8 +70,9 @@ class TcpConnectionTest : public CppUnit::TestFixture {
     b_->expect(5, 2);
     for (const int value : {1, 2, 3}) a_->send(5, bytes(2, value));
     a_->send(0, {});
-    a_->send(32766, bytes(1, 4));
-    CPPUNIT_ASSERT((receive(*b_, 32766, 2) == Bytes{std::byte{4}, std::byte{0}}));
+    a_->send(sc::Transport::highest_tag, bytes(1, 4));
+    CPPUNIT_ASSERT(
+        (receive(*b_, sc::Transport::highest_tag, 2) == Bytes{std::byte{4}, std::byte{0}}));
     CPPUNIT_ASSERT(finish(*b_, 5, 2, 2) == bytes(2, 2));
     CPPUNIT_ASSERT(receive(*b_, 5, 2) == bytes(2, 3));
     CPPUNIT_ASSERT(finish(*b_, 5, 1, 2) == bytes(2, 1));
@@ -121,6 +123,28 @@ class TcpConnectionTest : public CppUnit::TestFixture {
     fails<CommunicationError>([&] { receive(*b_, 1, 8); }, {"closed"});
   }
 
+  void only_a_farewell_means_that_the_peer_has_left() {
+    for (const bool is_clean : {false, true}) {
+      setUp();
+      a_->send(1, bytes(8, 1));
+      if (is_clean) a_->say_farewell();
+      until([&] { return !a_->has_undelivered(); });
+      a_.reset();
+      const auto has_left = [](const std::function<void()>& transfer) {
+        try {
+          transfer();
+        } catch (const CommunicationError& error) {
+          return dynamic_cast<const sc::PeerHasLeft*>(&error) != nullptr;
+        }
+        CppUnit::Asserter::fail("no exception");
+      };
+      const auto send = [&] { until([&] { return !b_->sent(b_->send(0, {})); }); };
+      CPPUNIT_ASSERT_EQUAL(is_clean, has_left(send));
+      CPPUNIT_ASSERT(receive(*b_, 1, 8) == bytes(8, 1));
+      CPPUNIT_ASSERT_EQUAL(is_clean, has_left([&] { receive(*b_, 1, 8); }));
+    }
+  }
+
   void a_message_longer_than_its_receive() {
     a_->send(0, bytes(9, 1));
     fails<CommunicationError>([&] { receive(*b_, 0, 8); }, {"a sent 9 bytes to a receive of 8"});
@@ -134,7 +158,7 @@ class TcpConnectionTest : public CppUnit::TestFixture {
       fails<CommunicationError>([&] { receive(*b_, 0, 8); }, {why});
     };
     refused({0, (1 << 20) + 1}, "length 1048577");
-    refused({32767, 0}, "tag 32767");
+    refused({32765, 0}, "tag 32765");
     refused({0, 8}, "closed");
   }
 

@@ -22,6 +22,7 @@ class TcpGroupTest : public CppUnit::TestFixture {
   CPPUNIT_TEST_SUITE(TcpGroupTest);
   CPPUNIT_TEST(every_collective_in_one_group_after_another);
   CPPUNIT_TEST(a_rank_that_ends_first_delivers_its_queue);
+  CPPUNIT_TEST(a_wildcard_outlasts_a_rank_that_has_left);
   CPPUNIT_TEST(linger_bounds_the_end);
   CPPUNIT_TEST(a_killed_rank);
   CPPUNIT_TEST(missing_ranks_are_named);
@@ -82,6 +83,24 @@ class TcpGroupTest : public CppUnit::TestFixture {
     fails<CommunicationError>([&] { grp->recv(1, data); }, {"rank 1"});
   }
 
+  void a_wildcard_outlasts_a_rank_that_has_left() {
+    auto leaver = start([&] { join(1, 3); });
+    auto sender = start([&] {
+      const Ref<MessageGrp> grp = join(2, 3);
+      int go = 0;
+      grp->recv(0, go);
+      grp->send(0, go + 1);
+    });
+    const Ref<MessageGrp> grp = join(0, 3);
+    leaver.get();
+    CPPUNIT_ASSERT(!grp->probet(1, MessageGrp::AnyType));
+    grp->send(2, 6);
+    int value = 0;
+    grp->recv(MessageGrp::AnySender, value);
+    CPPUNIT_ASSERT_EQUAL(7, value);
+    sender.get();
+  }
+
   void linger_bounds_the_end() {
     auto sender = start([&] { send_backlog(*join(1, 2, "linger = 0.1")); });
     const Ref<MessageGrp> grp = join(0, 2);
@@ -108,7 +127,7 @@ class TcpGroupTest : public CppUnit::TestFixture {
     const Ref<MessageGrp> grp = join(0, 2);
     grp->send(1, 1);
     std::vector<double> data(1 << 22);
-    fails<CommunicationError>([&] { grp->sum(data); }, {"rank 1"});
+    fails<CommunicationError>([&] { grp->sum(data); }, {"cannot", "rank 1"});
     int status = 0;
     CPPUNIT_ASSERT(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGKILL);
   }

@@ -1,6 +1,5 @@
-add_library(group_checks OBJECT
-  collective_checks.cc random_topology.cc rank_runners.cc sample_topologies.cc)
-target_link_libraries(group_checks PUBLIC test_main)
+add_library(group_checks OBJECT random_topology.cc rank_runners.cc sample_topologies.cc)
+target_link_libraries(group_checks PUBLIC test_main scmsg::conformance)
 target_compile_options(group_checks PRIVATE -O2)
 
 scmsg_test_program(test_group
@@ -50,3 +49,8 @@ scmsg_add_test(mpi.ProcessGroup ${mpirun} 11 $<TARGET_FILE:test_process_group_mp
 add_executable(process_group_benchmark EXCLUDE_FROM_ALL
   ${PROJECT_SOURCE_DIR}/benchmarks/process_group/operations.cc)
 target_link_libraries(process_group_benchmark PRIVATE scmsg::scmsg)
+
+scmsg_test_program(test_conformance broken_transport_test.cc conformance_test.cc)
+target_link_libraries(test_conformance PRIVATE group_checks)
+scmsg_add_test(group.Conformance $<TARGET_FILE:test_conformance> ConformanceTest)
+scmsg_add_test(group.BrokenTransport $<TARGET_FILE:test_conformance> BrokenTransportTest)

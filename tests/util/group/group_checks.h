@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <conformance/conformance.h>
 #include <support/checks.h>
 #include <util/group/message.h>
 
@@ -32,9 +33,10 @@ void on_threads(int n, const std::string& keywords, const std::function<void(Mes
 void on_unbuffered_transport(const std::vector<int>& nodes, const GroupOptions& options,
                              const std::function<void(MessageGrp&)>& fn);
 
-/// Runs every collective on `n` elements, for each of `roots`, in place and out of place, and
-/// compares with answers worked out on each rank alone.
-void check_collectives(MessageGrp& grp, Count n, const std::vector<int>& roots, bool allocated);
+inline void check_collectives(MessageGrp& grp, Count n, const std::vector<int>& roots,
+                              bool allocated) {
+  conformance::check_collectives(grp, n, roots, {.allocated = allocated});
+}
 
 /// 0 to `grp.n() - 1`.
 std::vector<int> all_ranks(const MessageGrp& grp);

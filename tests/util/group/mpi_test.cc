@@ -1,8 +1,4 @@
 // Groups on MPI. Each suite is a job of its own, since MPI starts and ends only once.
-#include <algorithm>
-#include <numeric>
-#include <random>
-
 #include <util/group/group_checks.h>
 #include <util/group/messmpi.h>
 
@@ -24,9 +20,8 @@ void on_every_setting(const std::function<void(MessageGrp&)>& fn) {
 class MpiCollectives : public CppUnit::TestFixture {
   CPPUNIT_TEST_SUITE(MpiCollectives);
   CPPUNIT_TEST(with_no_arguments_the_group_is_mpi);
-  CPPUNIT_TEST(every_collective);
-  CPPUNIT_TEST(same_results_as_mpi);
-  CPPUNIT_TEST(messages_round_the_ring);
+  CPPUNIT_TEST(long_vectors);
+  CPPUNIT_TEST(conformance);
   CPPUNIT_TEST_SUITE_END();
 
   void with_no_arguments_the_group_is_mpi() {
@@ -38,50 +33,21 @@ class MpiCollectives : public CppUnit::TestFixture {
     CPPUNIT_ASSERT(grp->me() == me && grp->n() == n && grp->nnode() == 1);
   }
 
-  void every_collective() {
+  void long_vectors() {
     on_every_setting([](MessageGrp& grp) {
-      for (const Count n : {0, 1, 9, 600}) check_collectives(grp, n, all_ranks(grp), false);
       for (const bool allocated : {false, true})
         check_collectives(grp, 70001, {grp.n() - 1}, allocated);
     });
   }
 
-  void same_results_as_mpi() {
-    on_every_setting([](MessageGrp& grp) {
-      std::mt19937 random(grp.me());
-      for (const int n : {1, 777, 150000}) {
-        std::vector<int> input(n);
-        for (int& value : input) value = static_cast<int>(random() % 2001) - 1000;
-        const auto compare = [&](MPI_Op op, const std::function<void(std::vector<int>&)>& ours) {
-          std::vector<int> expected(n);
-          std::vector<int> found = input;
-          MPI_Allreduce(input.data(), expected.data(), n, MPI_INT, op, MPI_COMM_WORLD);
-          ours(found);
-          CPPUNIT_ASSERT(found == expected);
-        };
-        GrpArithmeticXOrReduce<int> exclusive;
-        compare(MPI_SUM, [&](auto& data) { grp.sum(data); });
-        compare(MPI_MIN, [&](auto& data) { grp.min(data); });
-        compare(MPI_MAX, [&](auto& data) { grp.max(data); });
-        compare(MPI_BXOR, [&](auto& data) { grp.reduce(data, exclusive); });
-      }
-    });
-  }
-
-  void messages_round_the_ring() {
-    on_every_setting([](MessageGrp& grp) {
-      const int before = (grp.me() + grp.n() - 1) % grp.n();
-      const int after = (grp.me() + 1) % grp.n();
-      for (const std::size_t n : {1, 100000}) {
-        std::vector<int> token(n);
-        if (grp.me() > 0) grp.recv(before, token);
-        for (int& value : token) ++value;
-        grp.send(after, token);
-        if (grp.me() > 0) continue;
-        grp.recv(before, token);
-        CPPUNIT_ASSERT(token == std::vector(n, grp.n()));
-      }
-    });
+  void conformance() {
+    for (const std::string keywords : {"", "shared_memory = no", "components: [<MPIComponent>:()]",
+                                       "components: [<SPACCComponent>:(priority = 40)]"}) {
+      run(group_from("<MPIMessageGrp>:(" + keywords + ")"), [](MessageGrp& grp) {
+        check_conformance(grp);
+        if (grp.n() > 3) check_conformance(*grp.split(grp.me() % 2, -grp.me()));
+      });
+    }
   }
 };
 CPPUNIT_TEST_SUITE_REGISTRATION(MpiCollectives);

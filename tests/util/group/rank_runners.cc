@@ -31,6 +31,7 @@ class UnbufferedGrp : public MessageGrp {
       : MessageGrp(options), wire_(wire) {
     initialize(me, static_cast<int>(nodes.size()), nodes[me]);
   }
+  ~UnbufferedGrp() override { leave(); }
 
  private:
   Request start(const Transfer& transfer) {

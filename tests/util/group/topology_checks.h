@@ -46,21 +46,6 @@ void for_each_message(const std::vector<Pattern>& patterns, Visit visit) {
   }
 }
 
-/// Rank `r` gives `(r + 1) * i` as element `i`; rank 0's output must stay as it was.
-inline void check_exclusive_scan(MessageGrp& grp, Count n) {
-  const long me = grp.me();
-  for (const bool in_place : {false, true}) {
-    std::vector<long> in(n);
-    for (Count i = 0; i < n; ++i) in[i] = (me + 1) * i;
-    std::vector<long> out = in_place ? in : std::vector<long>(n, -1);
-    std::vector<long> expected = out;
-    for (Count i = 0; me > 0 && i < n; ++i) expected[i] = me * (me + 1) / 2 * i;
-    grp.collective(make_call(Collective::exclusive_scan, Operation::sum,
-                             (in_place ? out : in).data(), n, out.data()));
-    CPPUNIT_ASSERT(out == expected);
-  }
-}
-
 /// Runs every collective on short and long vectors, with rank `r` on `nodes[r]`.
 inline void assert_runs_right(const Ref<MachineTopology>& topology, const std::vector<int>& nodes) {
   GroupOptions options;
@@ -71,7 +56,6 @@ inline void assert_runs_right(const Ref<MachineTopology>& topology, const std::v
     check_collectives(grp, 3, all_ranks(grp), false);
     check_collectives(grp, 4099, {grp.n() / 2}, true);
     check_collectives(grp, 40001, {grp.n() - 1}, false);
-    for (const Count n : {3, 40001}) check_exclusive_scan(grp, n);
   });
 }
 
