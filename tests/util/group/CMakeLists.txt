@@ -54,3 +54,7 @@ scmsg_test_program(test_conformance broken_transport_test.cc conformance_test.cc
 target_link_libraries(test_conformance PRIVATE group_checks)
 scmsg_add_test(group.Conformance $<TARGET_FILE:test_conformance> ConformanceTest)
 scmsg_add_test(group.BrokenTransport $<TARGET_FILE:test_conformance> BrokenTransportTest)
+
+scmsg_test_program(test_against_mpi against_mpi_test.cc mpi_reference.cc)
+target_link_libraries(test_against_mpi PRIVATE group_checks)
+scmsg_add_test(mpi.AgainstMpi ${mpirun} 9 $<TARGET_FILE:test_against_mpi>)
