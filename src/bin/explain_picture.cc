@@ -38,7 +38,7 @@ std::string as_xml(const std::string& text) {
 
 /// "3", "0-3", "1,5" or "1,3..7".
 std::string label_of(BlockSet blocks) {
-  const std::string first = to_string(blocks.first);
+  std::string first = to_string(blocks.first);
   if (blocks.count == 1) return first;
   if (blocks.stride == 1) return first + "-" + to_string(blocks.last());
   return first + "," + to_string(blocks[1]) +

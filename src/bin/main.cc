@@ -71,7 +71,8 @@ void refuse_foreign_options(const po::variables_map& given, const std::string& c
     const std::string owner = option == "json" || option == "progress"    ? "run"
                               : option == "ranks" && command != "explain" ? "check"
                                                                           : "explain";
-    if (command != owner) throw po::error(("--" + option).append(" belongs to scmsg ") + owner);
+    if (command != owner)
+      throw po::error(("--" + option).append(" belongs to scmsg ").append(owner));
   }
 }
 
