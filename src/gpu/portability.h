@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <gpu/launch_turn.h>
+
 #if defined(SCMSG_GPU_STAND_IN)
 #include <gpu/stand_in/runtime.h>
 #define SCMSG_DEVICE_CODE 1
@@ -263,7 +265,7 @@ __device__ T& block_shared() {
 #endif
 }
 
-/// As `kernel<<<grid, block, 0, stream>>>(arguments...)`.
+/// As `kernel<<<grid, block, 0, stream>>>(arguments...)`, but see LaunchTurn.
 template <class... Parameters, class... Arguments>
 hipError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, hipStream_t stream,
                   const Arguments&... arguments) {
@@ -273,6 +275,9 @@ hipError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, hipStrea
   return [&](Parameters... converted) {
     void* addresses[] = {&converted..., nullptr};
 #ifdef SCMSG_GPU_CUDA
+    int device = 0;
+    cudaGetDevice(&device);
+    const LaunchTurn turn(device);
     return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, block, addresses, 0,
                             stream);
 #else

@@ -1,5 +1,6 @@
 // Calls that are ordered on a stream, replayed from a graph, or made inside a kernel.
 #include <chrono>
+#include <cstdlib>
 #include <numeric>
 #include <thread>
 
@@ -89,7 +90,12 @@ class StreamTest : public CppUnit::TestFixture {
     on_ranks({3}, on_gpu(), [](MessageGrp& grp) {
       const Team world = gpu::world(grp);
       const auto stream = make_stream();
-      std::vector<long> sent(300);
+#ifdef SCMSG_GPU_STAND_IN
+      std::vector<long> sent(100);
+#else
+      // More than a device's queue holds. Processes wait a turn for every other one.
+      std::vector<long> sent(std::getenv("SCMSG_TEST_PROCESSES") != nullptr ? 100 : 3000);
+#endif
       std::iota(sent.begin(), sent.end(), 1);
       Array<long> values(grp.me() == 0 ? sent : std::vector<long>(sent.size()),
                          Allocator::device());
