@@ -8,7 +8,7 @@ namespace sc::conformance {
 using std::to_string;
 
 Bytes Letter::bytes() const {
-  const std::uint64_t seed = scramble(number, 0, type + 1);
+  const std::uint64_t seed = scramble(number, 0, type);
   Bytes bytes(nbyte + sizeof seed);
   for (Count at = 0; at < nbyte; at += sizeof seed) {
     const std::uint64_t word = scramble(seed, sender, at);

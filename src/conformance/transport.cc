@@ -1,5 +1,6 @@
 // The clauses of <util/group/transport.h>, checked on a subclass's own members.
 #include <algorithm>
+#include <chrono>
 #include <list>
 #include <memory>
 #include <optional>
@@ -120,9 +121,10 @@ void tags(Transfers& t, int peer, bool sends) {
 /// If `test` blocks, no rank can wait with a deadline. So the message is sent anyway, later and
 /// later, until the receiver has once been told that it is not there yet.
 void receives_do_not_block(Transfers& t, int peer, bool sends) {
-  for (double delay = 1e-3; delay < t.patience; delay *= 2) {
+  const std::chrono::duration<double> patience(t.patience);
+  for (std::chrono::milliseconds delay(1); delay < patience; delay *= 2) {
     if (sends) {
-      std::this_thread::sleep_for(std::chrono::duration<double>(delay));
+      std::this_thread::sleep_for(delay);
       t.wait(t.send(peer, usual_tag, 8));
       if (t.hear(peer)) return;
       continue;

@@ -134,7 +134,7 @@ Call combined_by(Op& op, Call call) {
   } else {
     call.operation = Operation::user;
     call.combine = combine_by_function<T, Op>;
-    call.context = const_cast<std::remove_const_t<Op>*>(&op);
+    call.context = const_cast<void*>(static_cast<const void*>(&op));
   }
   return call;
 }

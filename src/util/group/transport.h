@@ -11,7 +11,7 @@ namespace sc {
 /// that fails throws, and the group fails with it. Two threads never call members at once.
 ///
 /// Collectives need no buffering. Programs that `send` before the peer is ready to `recv` do: for
-/// them, a send of up to 4 KiB should complete by itself.
+/// them, a send of up to 4000 bytes should complete by itself.
 class Transport {
  public:
   /// Any value that lets the subclass find a started transfer again.
