@@ -110,6 +110,7 @@ struct UnevenParts {
   const Extent* extents[2];
   /// Where each buffer's last part ends.
   std::size_t ends[2];
+  std::size_t longest;
   /// A hash of the counts, if all ranks know them all.
   std::uint64_t digest;
   bool in_place;

@@ -46,13 +46,14 @@ class SCMSG_MUST_KEEP MessageHandle {
   MessageHandle() = default;
 
   /// Each counts as a call on the group. It also advances all other calls under way, and throws
-  /// whatever this one has met.
+  /// whatever this one has met. Only a receive sets `info`.
   void wait(MessageInfo* info = nullptr) const;
   bool test(MessageInfo* info = nullptr) const;
 
  private:
   friend class detail::GroupCore;
   explicit MessageHandle(std::shared_ptr<detail::Request> request) : request_(std::move(request)) {}
+  bool complete(bool waits, MessageInfo* info) const;
 
   std::shared_ptr<detail::Request> request_;
 };

@@ -255,7 +255,7 @@ class MessageGrp : public DescribedClass,
     return static_cast<std::byte*>(const_cast<void*>(data));
   }
   void submit(const Call& call) { collective(call); }
-  void submit(const Call& call, const detail::Division& division);
+  void submit(Call&& call, const detail::Division& division);
 
   detail::GroupCore& core() const;
   void move_message(const detail::Message& message, MessageInfo* info = nullptr);

@@ -32,6 +32,8 @@ enum class PassShape : std::uint8_t {
   send,
   /// A peer to a buffer.
   receive,
+  /// A buffer to a buffer.
+  copy,
   /// A peer and a buffer, in that order, to a buffer.
   fold_from_left,
   /// A buffer and a peer, in that order, to a buffer.

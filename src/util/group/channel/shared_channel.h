@@ -50,8 +50,9 @@ class SharedChannel {
     std::uint8_t number_in = 0;
     std::uint8_t next_hot_out = 0;
     std::uint8_t next_hot_in = 0;
-    /// How many more messages may use the hot line before one comes back. A one-way stream is
-    /// quicker in the ring, where the sender does not fight the receiver for a line.
+    /// How many more messages may be sent before one comes back, and still use the hot line. A
+    /// one-way stream is quicker in the ring, where the sender does not fight the receiver for a
+    /// line.
     std::uint8_t hot_credit = 2;
     /// A stack, so that the shuttle read last is written first.
     std::uint8_t held_shuttles[2] = {};
@@ -139,6 +140,7 @@ class SharedChannel {
       return blocked_on(link);
     }
     claim(&cell_out(link));
+    if (link.hot_credit == 0) claim_ahead(link);
     if (parcel.nbyte > sizeof(Cell::bytes)) return reserve_bulk(link, parcel, room);
     link.outgoing = Carriage::cell;
     room = {cell_out(link).bytes, parcel.piece};
@@ -161,6 +163,7 @@ class SharedChannel {
       cell.waybill = link.outgoing_bill;
     }
     publish(cell.header, header(lap(link.cells_sent++)));
+    if (link.hot_credit > 0) --link.hot_credit;
     if (link.outgoing != Carriage::cell) hand_over(link, parcel);
   }
 
@@ -180,6 +183,12 @@ class SharedChannel {
   /// Fetches the line for writing, since a plain read would leave a second transfer to do.
   /// GCC drops a call to a function that only prefetches, so both of these must be inlined.
   [[gnu::always_inline]] static void claim(const void* line) { __builtin_prefetch(line, 1); }
+  /// In a one-way stream, a sender that owns its next cells stays ahead of the receiver. Otherwise
+  /// each message costs it a transfer of the line that the receiver polls.
+  [[gnu::always_inline]] void claim_ahead(const Link& link) const {
+    const std::uint64_t later = link.cells_sent + 4;
+    if (later < link.known_consumed + depth_) claim(&link.ring_out[later & (depth_ - 1)]);
+  }
   /// A reply needs the shuttle's lines and a cell. Claiming both now overlaps those transfers with
   /// the reading, and takes a third off the latency of a short message.
   [[gnu::always_inline]] void claim_for_reply(const Link& link, std::size_t nbyte) const {

@@ -71,11 +71,11 @@ ScheduleCache ScheduleModule::cache_for(Planner planner) const {
           }};
 }
 
-ScheduleCache& ScheduleModule::cache(Planner planner) {
+inline ScheduleCache& ScheduleModule::cache(Planner planner) {
   if (planner == Planner::topology) return usual_;
-  const auto found = others_.find(planner);
-  return (found != others_.end() ? found : others_.emplace(planner, cache_for(planner)).first)
-      ->second;
+  std::unique_ptr<ScheduleCache>& other = others_[static_cast<int>(planner)];
+  if (!other) other = std::make_unique<ScheduleCache>(cache_for(planner));
+  return *other;
 }
 
 const Schedule& ScheduleModule::find_unusual(const Call& call) {

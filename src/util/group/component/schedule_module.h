@@ -1,6 +1,7 @@
 // The built-in component: it runs a topology's schedules on the host.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include <util/group/component.h>
@@ -68,7 +69,9 @@ class ScheduleModule final : public CollectiveModule {
   int me_;
   std::shared_ptr<const Placement> placement_;
   ScheduleCache usual_;
-  std::unordered_map<Planner, ScheduleCache> others_;
+  /// By Planner; null until first used.
+  std::array<std::unique_ptr<ScheduleCache>, static_cast<int>(Planner::narrow_rank_order) + 1>
+      others_;
 };
 
 }  // namespace sc::detail

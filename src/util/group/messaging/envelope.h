@@ -25,6 +25,9 @@ struct Offer {
 struct Envelope {
   enum class Kind : std::uint8_t { whole, offer, clearance, fragment };
 
+  static Envelope whole(int type, std::size_t nbyte) {
+    return {Kind::whole, type, static_cast<std::uint32_t>(nbyte)};
+  }
   /// A fragment has no type and no length: it is the next of the oldest cleared message.
   static Envelope unpack(std::uint64_t stamp) {
     return {static_cast<Kind>(stamp & 3), static_cast<int>(std::int64_t(stamp >> 19) + plain_type),

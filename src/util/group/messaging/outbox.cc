@@ -37,7 +37,7 @@ bool Outbox::announce(Wire& wire) {
   Transfer& send = unannounced_.front();
   const auto [peer, type, nbyte] = send.heading;
   const bool whole = nbyte <= longest_whole_message;
-  if (whole ? !wire.put({Kind::whole, type, static_cast<std::uint32_t>(nbyte)}, send.data, nbyte)
+  if (whole ? !wire.put(Envelope::whole(type, nbyte), send.data, nbyte)
             : !put_offer(wire, Kind::offer, type, {noffer_, nbyte})) {
     return false;
   }

@@ -25,14 +25,21 @@ void PointToPoint::list_as_busy(Peer& peer) {
   if (peer.wire && !std::exchange(peer.is_listed, true)) busy_.push_back(&peer);
 }
 
+bool PointToPoint::send_at_once(const Heading& heading, const void* data) {
+  const auto* const bytes = static_cast<const std::byte*>(data);
+  Peer& target = peer(heading.peer);
+  if (!target.wire) {
+    arrive(target, heading, std::nullopt,
+           [&](std::byte* to) { std::copy_n(bytes, heading.nbyte, to); });
+    return true;
+  }
+  return heading.nbyte <= longest_whole_message && !target.wire->remote() &&
+         !target.outbox.is_stuck() &&
+         target.wire->put(Envelope::whole(heading.type, heading.nbyte), bytes, heading.nbyte);
+}
+
 void PointToPoint::start_send(Transfer& send) {
   Peer& target = peer(send.heading.peer);
-  if (!target.wire) {
-    arrive(target, send.heading, std::nullopt,
-           [&](std::byte* to) { std::copy_n(send.data, send.heading.nbyte, to); });
-    send.done = true;
-    return;
-  }
   target.outbox.add(send);
   target.outbox.advance(*target.wire);
   if (!send.done) list_as_busy(target);

@@ -24,6 +24,9 @@ class PointToPoint {
   /// Before any message: from now on the node's ranks are reached through `channel`.
   void share(std::unique_ptr<SharedChannel> channel) { shared_ = std::move(channel); }
 
+  /// Does the whole of a send if that takes no waiting and cannot fail, and otherwise nothing.
+  bool send_at_once(const Heading& heading, const void* data);
+  /// For one that could not be sent at once.
   void start_send(Transfer& send);
   void start_recv(Transfer& receive);
   /// The earliest message that a receive would take now.

@@ -36,7 +36,7 @@ std::optional<std::string> fault_in_operation(const Call& call) {
 
 std::optional<std::string> fault_in_count(Count n, std::size_t element_size, int nparts) {
   if (n < 0) return "the count is negative (" + to_string(n) + ")";
-  if (static_cast<std::size_t>(n) > most_buffer_bytes / element_size / nparts) {
+  if (!fits_in_memory(n, element_size * nparts)) {
     return "the count " + to_string(n) + " is more than any memory holds";
   }
   return {};

@@ -14,6 +14,11 @@ namespace sc::detail {
 /// No buffer is longer: a length must fit in a stamp. It is 4 PiB.
 inline constexpr std::size_t most_buffer_bytes = (std::size_t{1} << stamp_bits) - 1;
 
+inline bool fits_in_memory(Count n, std::size_t element_size) {
+  std::size_t nbyte = 0;
+  return !__builtin_mul_overflow(n, element_size, &nbyte) && nbyte <= most_buffer_bytes;
+}
+
 // Each returns what is wrong, in words, or nothing.
 std::optional<std::string> fault_in_count(Count n, std::size_t element_size, int nparts = 1);
 std::optional<std::string> fault_in_rank(const char* role, int rank, int nproc);

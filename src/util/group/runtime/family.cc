@@ -1,6 +1,7 @@
 #include <util/group/runtime/family.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace sc::detail {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 /// have been destroyed, so `is_gone` has no destructor.
 struct Adopted {
   ~Adopted() { is_gone = true; }
-  std::vector<std::weak_ptr<Family>> families;
+  std::vector<std::pair<Family*, std::weak_ptr<Family>>> families;
   static thread_local bool is_gone;
 };
 thread_local bool Adopted::is_gone = false;
@@ -34,11 +35,11 @@ void Family::end_derived(const std::optional<std::string>& cause) noexcept {
 
 void Family::adopt() {
   if (Adopted::is_gone) return;
-  std::vector<std::weak_ptr<Family>>& families = adopted.families;
-  if (std::ranges::any_of(families, [&](const auto& one) { return one.lock().get() == this; }))
-    return;
-  std::erase_if(families, [](const auto& one) { return one.expired(); });
-  families.push_back(weak_from_this());
+  auto& families = adopted.families;
+  const auto is_this = [&](const auto& one) { return one.first == this && !one.second.expired(); };
+  if (std::ranges::any_of(families, is_this)) return;
+  std::erase_if(families, [](const auto& one) { return one.second.expired(); });
+  families.emplace_back(this, weak_from_this());
 }
 
 bool Family::help(bool stalled) {
@@ -52,9 +53,9 @@ bool Family::help(bool stalled) {
 bool Family::help_strangers() {
   if (Adopted::is_gone) return false;
   bool advanced = false;
-  for (const std::weak_ptr<Family>& one : adopted.families) {
-    const std::shared_ptr<Family> family = one.lock();
-    if (family && family.get() != this) advanced |= family->help(/*stalled=*/true);
+  for (const auto& [address, owner] : adopted.families) {
+    const std::shared_ptr<Family> family = address != this ? owner.lock() : nullptr;
+    if (family) advanced |= family->help(/*stalled=*/true);
   }
   return advanced;
 }

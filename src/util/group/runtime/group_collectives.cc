@@ -30,9 +30,12 @@ void GroupCore::refuse_collective(const std::string& name, const std::string& fa
 void GroupCore::describe_parts(Call& call, const Division& division, UnevenLayout& layout) {
   modules_->before_collective();
   supervisor_.require_usable();
-  std::optional<std::string> fault = layout.describe(call, division, me_, nproc_);
-  if (!fault) fault = fault_in_operation(call);
-  if (fault) refuse_collective(call_name(call.collective, call.operation, /*uneven=*/true), *fault);
+  const auto refuse = [&](const std::string& fault) {
+    refuse_collective(call_name(call.collective, call.operation, /*uneven=*/true), fault);
+  };
+  if (!layout.describe(call, division, me_, nproc_)) refuse(layout.fault());
+  if (!traits(call.collective).combines) return;
+  if (const auto fault = fault_in_operation(call)) refuse(*fault);
 }
 
 [[gnu::always_inline]] inline CollectiveModule& GroupCore::begin(const Call& call) {
@@ -73,7 +76,7 @@ void GroupCore::collective(const Call& call) {
   run(call);
 }
 
-void GroupCore::collective(Call call, const Division& division) {
+void GroupCore::collective(Call& call, const Division& division) {
   const Visit visit(*this);
   describe_parts(call, division, layout_);
   run(call);
@@ -82,9 +85,8 @@ void GroupCore::collective(Call call, const Division& division) {
 MessageHandle GroupCore::start(const Call& call, const Division* division,
                                std::shared_ptr<void> kept) {
   const Visit visit(*this);
-  auto request = std::make_unique<Request>();
-  request->kept = std::move(kept);
-  QueuedCall& queued = request->queued;
+  auto request = std::make_shared<Request>(std::move(kept));
+  QueuedCall& queued = request->queued.emplace();
   queued.call = call;
   division != nullptr ? describe_parts(queued.call, *division, queued.layout) : check_call(call);
   queue_.push_back(queued);

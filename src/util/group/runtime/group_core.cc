@@ -5,59 +5,60 @@
 
 namespace sc {
 
-void MessageHandle::wait(MessageInfo* info) const {
-  if (request_) request_->core->complete(*request_, /*waits=*/true, info);
-}
+void MessageHandle::wait(MessageInfo* info) const { complete(/*waits=*/true, info); }
+bool MessageHandle::test(MessageInfo* info) const { return complete(/*waits=*/false, info); }
 
-bool MessageHandle::test(MessageInfo* info) const {
-  return !request_ || request_->core->complete(*request_, /*waits=*/false, info);
+bool MessageHandle::complete(bool waits, MessageInfo* info) const {
+  if (!request_) return true;
+  detail::Request& request = *request_;
+  if (request.core && !request.core->complete(request, waits)) return false;
+  request.core = nullptr;
+  if (request.queued && request.queued->error) std::rethrow_exception(request.queued->error);
+  if (!request.transfer || request.is_send) return true;
+  const MessageInfo found = detail::GroupCore::outcome(*request.transfer, request.me);
+  if (info != nullptr) *info = found;
+  return true;
 }
 
 namespace detail {
 
-MessageHandle GroupCore::issue(std::unique_ptr<Request> request) {
-  request->core = shared_from_this();
-  publish_business();
-  if (is_busy_) family_->adopt();
-  request->is_settled = request->is_done();
-  return MessageHandle({request.release(), [](Request* dropped) {
-                          const std::unique_ptr<Request> owner(dropped);
-                          if (!dropped->is_settled) dropped->core->drop(*dropped);
-                        }});
+Request::~Request() {
+  if (core) core->drop(*this);
 }
 
-bool GroupCore::complete(Request& request, bool waits, MessageInfo* info) {
-  if (!request.is_settled) {
-    const Visit visit(*this);
-    Transfer* const transfer = request.transfer ? &*request.transfer : nullptr;
-    if (!request.is_done()) supervisor_.require_usable();
-    if (!request.is_done() && waits && transfer != nullptr) finish(*transfer, request.is_send);
-    const auto attempt = [&] {
-      const bool advanced = !request.is_done() && advance_own();
-      return progress_of(request.is_done(), advanced);
-    };
-    const auto awaited = [&] {
-      return transfer != nullptr ? messages_.awaited(*transfer) : awaited_in_queue();
-    };
-    try {
-      if (waits) {
-        wait(nullptr, attempt, awaited);
-      } else if (attempt() == Progress::blocked) {
-        note_idle_poll(transfer == nullptr ? nullptr
-                       : request.is_send   ? "send"
-                                           : "recv",
-                       awaited(), [&] { return attempt() != Progress::blocked; });
-      }
-    } catch (...) {
-      fail_and_rethrow();
+MessageHandle GroupCore::issue(std::shared_ptr<Request> request) {
+  request->me = me_;
+  if (!request->is_done()) request->core = shared_from_this();
+  publish_business();
+  if (is_busy_) family_->adopt();
+  return MessageHandle(std::move(request));
+}
+
+bool GroupCore::complete(Request& request, bool waits) {
+  const Visit visit(*this);
+  if (request.is_done()) return true;
+  supervisor_.require_usable();
+  Transfer* const transfer = request.transfer ? &*request.transfer : nullptr;
+  if (waits && transfer != nullptr) return finish(*transfer, request.is_send), true;
+  const auto attempt = [&] {
+    const bool advanced = !request.is_done() && advance_own();
+    return progress_of(request.is_done(), advanced);
+  };
+  const auto awaited = [&] {
+    return transfer != nullptr ? messages_.awaited(*transfer) : awaited_in_queue();
+  };
+  try {
+    if (waits) {
+      wait(nullptr, attempt, awaited);
+    } else if (attempt() == Progress::blocked) {
+      const char* const activity = request.is_send ? "send" : "recv";
+      note_idle_poll(transfer != nullptr ? activity : nullptr, awaited(),
+                     [&] { return attempt() != Progress::blocked; });
     }
-    if (!request.is_done()) return false;
-    request.is_settled = true;
+  } catch (...) {
+    fail_and_rethrow();
   }
-  if (request.queued.error) std::rethrow_exception(request.queued.error);
-  const MessageInfo found = request.transfer ? outcome(*request.transfer) : MessageInfo();
-  if (info != nullptr) *info = found;
-  return true;
+  return request.is_done();
 }
 
 void GroupCore::drop(Request& request) noexcept {

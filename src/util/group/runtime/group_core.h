@@ -80,17 +80,20 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
 
   // In group_collectives.cc.
   void collective(const Call& call);
-  void collective(Call call, const Division& division);
+  void collective(Call& call, const Division& division);
   MessageHandle start(const Call& call, const Division* division, std::shared_ptr<void> kept);
 
   // In group_messages.cc.
   MessageInfo transfer(const Message& message);
   MessageHandle start(const Message& message, std::shared_ptr<void> kept);
   std::optional<MessageInfo> probe(int sender, int type);
+  /// Of a receive that is done. Throws if its message was too long.
+  static MessageInfo outcome(const Transfer& transfer, int me);
 
   // In group_core.cc.
-  /// As MessageHandle::wait and MessageHandle::test.
-  bool complete(Request& request, bool waits, MessageInfo* info);
+  /// Whether the request is done, after waiting for that or else after one attempt.
+  bool complete(Request& request, bool waits);
+  void drop(Request& request) noexcept;
 
  private:
   /// A user's stay in the group. Throws if another is there.
@@ -136,10 +139,8 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   Heading heading_of(const Message& message, const char* name) const;
   void begin(Transfer& transfer, bool is_send);
   void finish(Transfer& transfer, bool is_send);
-  MessageInfo outcome(const Transfer& transfer) const;
 
-  MessageHandle issue(std::unique_ptr<Request> request);
-  void drop(Request& request) noexcept;
+  MessageHandle issue(std::shared_ptr<Request> request);
   bool help(bool stalled) noexcept override;
   bool advance_own();
   bool advance_all() { return family_->nbusy() > 0 && advance_all_busy(); }

@@ -27,8 +27,7 @@ Heading GroupCore::heading_of(const Message& message, const char* name) const {
   if (message.type.value_or(0) < lowest) {
     refuse(name, me_, "the type is negative (" + to_string(message.type.value_or(0)) + ")");
   }
-  if (message.data == nullptr || static_cast<std::uint64_t>(message.count) > UINT32_MAX ||
-      message.element_size > 1024) {
+  if (message.data == nullptr || !fits_in_memory(message.count, message.element_size)) {
     if (const auto fault = fault_in_count(message.count, message.element_size))
       refuse(name, me_, *fault);
     if (const auto fault = fault_in_buffer(message.data, message.count)) refuse(name, me_, *fault);
@@ -37,9 +36,9 @@ Heading GroupCore::heading_of(const Message& message, const char* name) const {
           static_cast<std::size_t>(message.count) * message.element_size};
 }
 
-MessageInfo GroupCore::outcome(const Transfer& transfer) const {
+MessageInfo GroupCore::outcome(const Transfer& transfer, int me) {
   if (transfer.heading.nbyte > transfer.room) {
-    refuse("recv", me_,
+    refuse("recv", me,
            "the message from rank " + to_string(transfer.heading.peer) + " has " +
                to_string(transfer.heading.nbyte) + " bytes, but the buffer only " +
                to_string(transfer.room));
@@ -73,7 +72,9 @@ void GroupCore::begin(Transfer& transfer, bool is_send) {
 
 MessageInfo GroupCore::transfer(const Message& message) {
   const Visit visit(*this);
-  Transfer transfer(heading_of(message, message.is_send ? "send" : "recv"), message.data);
+  const Heading heading = heading_of(message, message.is_send ? "send" : "recv");
+  if (message.is_send && messages_.send_at_once(heading, message.data)) return {};
+  Transfer transfer(heading, message.data);
   begin(transfer, message.is_send);
   try {
     if (!transfer.done) finish(transfer, message.is_send);
@@ -81,17 +82,16 @@ MessageInfo GroupCore::transfer(const Message& message) {
     messages_.withdraw(transfer);
     throw;
   }
-  return outcome(transfer);
+  return outcome(transfer, me_);
 }
 
 MessageHandle GroupCore::start(const Message& message, std::shared_ptr<void> kept) {
   const Visit visit(*this);
-  auto request = std::make_unique<Request>();
-  request->kept = std::move(kept);
+  const Heading heading = heading_of(message, message.is_send ? "nb_sendt" : "nb_recvt");
+  if (message.is_send && messages_.send_at_once(heading, message.data)) return {};
+  auto request = std::make_shared<Request>(std::move(kept));
   request->is_send = message.is_send;
-  begin(request->transfer.emplace(heading_of(message, message.is_send ? "nb_sendt" : "nb_recvt"),
-                                  message.data),
-        message.is_send);
+  begin(request->transfer.emplace(heading, message.data), message.is_send);
   return issue(std::move(request));
 }
 

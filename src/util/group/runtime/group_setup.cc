@@ -81,7 +81,7 @@ GroupCore::GroupCore(std::shared_ptr<Family> family, TransportView transport, in
       transport_(std::move(transport)),
       supervisor_(me, nproc, options.timeout),
       lane_(transport_, nproc, collective_tag, collective_lane, options.timeout > 0),
-      executor_(lane_, me, nproc),
+      executor_(lane_, me),
       messages_(transport_, me, nproc, options.timeout > 0),
       control_(me, [me, nproc](const PatternRequest&) {
         return allgather_along(HypercubeAllgatherGMI(nproc, me));

@@ -118,7 +118,7 @@ void MessageGrp::leave(const std::optional<std::string>& cause) noexcept {
 
 void MessageGrp::collective(const Call& call) { core().collective(call); }
 
-void MessageGrp::submit(const Call& call, const detail::Division& division) {
+void MessageGrp::submit(Call&& call, const detail::Division& division) {
   core().collective(call, division);
 }
 

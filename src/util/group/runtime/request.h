@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include <util/group/messaging/transfer.h>
 #include <util/group/runtime/uneven_layout.h>
@@ -24,17 +25,22 @@ struct QueuedCall
 };
 
 struct Request {
-  bool is_done() const { return transfer ? transfer->done : queued.done; }
+  explicit Request(std::shared_ptr<void> needed) : kept(std::move(needed)) {}
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  ~Request();
 
+  bool is_done() const { return transfer ? transfer->done : !queued || queued->done; }
+
+  /// Null once the owner has seen that it is done, and so the group no longer knows of it.
   std::shared_ptr<GroupCore> core;
   /// Whatever the call needs that its caller has let go of.
   std::shared_ptr<void> kept;
-  /// For a message. A collective has the other.
+  // It is one or the other.
   std::optional<Transfer> transfer;
-  QueuedCall queued;
+  std::optional<QueuedCall> queued;
   bool is_send = false;
-  /// Its owner has seen that it is done, so the group no longer knows of it.
-  bool is_settled = false;
+  int me = 0;
 };
 
 }  // namespace sc::detail

@@ -21,6 +21,7 @@ PassShape shape_of(const Draft& draft) {
   for (const Place source : draft.sources) kinds += source.is_peer() ? 'p' : 'b';
   if (draft.sinks[0].place.is_peer()) return kinds == "b" ? PassShape::send : PassShape::general;
   return kinds == "p"    ? PassShape::receive
+         : kinds == "b"  ? PassShape::copy
          : kinds == "pb" ? PassShape::fold_from_left
          : kinds == "bp" ? PassShape::fold_from_right
                          : PassShape::general;

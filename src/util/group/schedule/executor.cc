@@ -15,23 +15,30 @@ constexpr int most_ports = max_peers_per_step + 1;
 
 }  // namespace
 
-Executor::Executor(Lane& lane, int me, int nproc)
+Executor::Executor(Lane& lane, int me)
     : lane_(lane),
       me_(me),
-      nproc_(nproc),
+
       step_bytes_(lane.sizes().step_bytes),
       scratch_(step_bytes_) {}
 
 void Executor::limit_step(std::size_t nbyte) { step_bytes_ = std::min(step_bytes_, nbyte); }
 
 void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t stamp) {
-  std::construct_at(&slices_, call, traits(call.collective), schedule.nblock, me_, scratch_.data());
-  uneven_.reset();
   if (call.uneven != nullptr) [[unlikely]] {
-    uneven_.emplace(call, nproc_, slices_.longest_cut(room_for_block(schedule)), scratch_.data());
+    // What fits with a line to spare is one slice for a peer that cuts, too.
+    std::size_t piece = call.uneven->longest;
+    if ((piece + line_bytes) * schedule.width > step_bytes_) {
+      slices_ = {call, traits(call.collective), schedule.nblock, me_, nullptr};
+      piece = slices_.longest_cut(room_for_block(schedule));
+    }
+    uneven_.emplace(call, piece, scratch_.data());
     stamp ^= call.uneven->digest >> (64 - stamp_bits);
-  } else if (slices_.piece() * schedule.width > step_bytes_) {
-    slices_.limit(room_for_block(schedule));
+  } else {
+    uneven_.reset();
+    std::construct_at(&slices_, call, traits(call.collective), schedule.nblock, me_,
+                      scratch_.data());
+    if (slices_.piece() * schedule.width > step_bytes_) slices_.limit(room_for_block(schedule));
   }
   folder_.select(call);
   schedule_ = &schedule;
@@ -72,7 +79,8 @@ template <PassShape Shape, bool Uneven>
   const Port* const sources = ports_ + pass.first_port;
   const Port* const sinks = sources + nsource;
   const auto receives = [&](int i) {
-    return known ? Shape != send && i == (Shape == fold_from_right) : sources[i].place.is_peer();
+    return known ? Shape != send && Shape != copy && i == (Shape == fold_from_right)
+                 : sources[i].place.is_peer();
   };
   const bool stores = known ? Shape != send : !sinks[0].place.is_peer();
   const BlockSet blocks = known ? BlockSet{pass.blocks.first} : pass.blocks;
@@ -169,22 +177,22 @@ void Executor::fold_uneven(const Pass& pass, const Region* from, std::span<const
   }
 }
 
+template <bool Uneven>
 inline bool Executor::attempt_any(const Pass& pass) {
   using enum PassShape;
-  if (uneven_) [[unlikely]]
-    return attempt<general, true>(pass);
-  if (pass.shape == send) return attempt<send>(pass);
-  if (pass.shape == receive) return attempt<receive>(pass);
-  if (pass.shape == fold_from_left) return attempt<fold_from_left>(pass);
-  if (pass.shape == fold_from_right) return attempt<fold_from_right>(pass);
-  return attempt<general>(pass);
+  if (pass.shape == send) return attempt<send, Uneven>(pass);
+  if (pass.shape == receive) return attempt<receive, Uneven>(pass);
+  if (pass.shape == fold_from_left) return attempt<fold_from_left, Uneven>(pass);
+  if (pass.shape == fold_from_right) return attempt<fold_from_right, Uneven>(pass);
+  if (pass.shape == copy) return attempt<copy, Uneven>(pass);
+  return attempt<general, Uneven>(pass);
 }
 
 Progress Executor::advance() {
   Progress progress = Progress::blocked;
   do {
     for (; pass_ != end_; ++pass_) {
-      if (!attempt_any(*pass_)) return progress;
+      if (!(uneven_ ? attempt_any<true>(*pass_) : attempt_any<false>(*pass_))) return progress;
       progress = Progress::advanced;
     }
   } while (next_slice());

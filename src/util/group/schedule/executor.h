@@ -32,7 +32,7 @@ class StampMismatch : public CommunicationError {
 /// so the place to resume is just a slice and a pass.
 class Executor {
  public:
-  Executor(Lane& lane, int me, int nproc);
+  Executor(Lane& lane, int me);
 
   /// Lowers the bytes that a step may move. All ranks must set the same.
   void limit_step(std::size_t nbyte);
@@ -46,14 +46,14 @@ class Executor {
   /// The most bytes of each block that a slice may have.
   std::size_t room_for_block(const Schedule& schedule) const;
   bool next_slice();
+  template <bool Uneven>
   bool attempt_any(const Pass& pass);
-  template <PassShape Shape, bool Uneven = false>
+  template <PassShape Shape, bool Uneven>
   bool attempt(const Pass& pass);
   void fold_uneven(const Pass& pass, const Region* from, std::span<const Region> to);
 
   Lane& lane_;
   int me_;
-  int nproc_;
   std::size_t step_bytes_;
   RawMemory scratch_;
   Folder folder_;

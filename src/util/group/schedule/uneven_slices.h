@@ -14,18 +14,15 @@ namespace sc::detail {
 class UnevenSlices {
  public:
   UnevenSlices() = default;
-  /// `piece` must be the same on all ranks.
-  UnevenSlices(const Call& call, int nproc, std::size_t piece, std::byte* scratch)
+  /// `piece` must be the same on all ranks, unless it is enough for every part.
+  UnevenSlices(const Call& call, std::size_t piece, std::byte* scratch)
       : extents_{call.uneven->extents[0], call.uneven->extents[1]},
         buffers_{static_cast<std::byte*>(const_cast<void*>(call.input)),
                  static_cast<std::byte*>(call.output)},
         scratch_(scratch),
         is_alltoall_(call.collective == Collective::alltoall),
-        piece_(piece) {
-    for (int block = 0; block < nproc; ++block) {
-      longest_ = std::max({longest_, extents_[0][block].nbyte, extents_[1][block].nbyte});
-    }
-  }
+        piece_(piece),
+        longest_(call.uneven->longest) {}
 
   bool is_first() const { return offset_ == 0; }
   /// False after the last slice.
