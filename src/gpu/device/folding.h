@@ -43,7 +43,7 @@ struct alignas(widest_access) Pack : Lanes<T, N> {};
 
 template <class Op, class Item>
 __device__ void fold_into(Item& left, const Item& right) {
-  for (std::size_t lane = 0; lane < sizeof left.lanes / sizeof left.lanes[0]; ++lane) {
+  for (std::size_t lane = 0; lane < std::extent_v<decltype(left.lanes)>; ++lane) {
     left.lanes[lane] = Op::apply(left.lanes[lane], right.lanes[lane]);
   }
 }
@@ -54,8 +54,9 @@ template <class Op, class Item, int Depth>
 __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std::size_t begin,
                            std::size_t end) {
   const int nfrom = std::is_void_v<Op> ? 1 : sweep.nfrom;
-  for (std::size_t first = begin + crew.index; first < end; first += Depth * crew.count) {
-    const auto nleft = static_cast<unsigned>(sc::detail::least(end - first, Depth * crew.count));
+  const unsigned stride = Depth * crew.count;
+  for (std::size_t first = begin + crew.index; first < end; first += stride) {
+    const auto nleft = static_cast<unsigned>(sc::detail::least(end - first, stride));
     const auto items_of = [&](int index) {
       const Region& region = sweep.regions[index];
       return reinterpret_cast<Item*>(region.data + piece * region.pitch) + first;
@@ -63,7 +64,8 @@ __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std
     const auto load = [&](int source, Item(&items)[Depth]) {
       const Item* const data = items_of(source);
       for (int d = 0; d < Depth; ++d) {
-        items[d] = d * crew.count < nleft ? data[d * crew.count] : Item{};
+        const unsigned at = d * crew.count;
+        items[d] = at < nleft ? data[at] : Item{};
       }
     };
     Item results[Depth];
@@ -80,7 +82,7 @@ __device__ void fold_items(const Sweep& sweep, Crew crew, std::size_t piece, std
     for (int sink = 0; sink < sweep.nto; ++sink) {
       Item* const data = items_of(nfrom + sink);
       for (int d = 0; d < Depth; ++d) {
-        if (d * crew.count < nleft) data[d * crew.count] = results[d];
+        if (const unsigned at = d * crew.count; at < nleft) data[at] = results[d];
       }
     }
   }

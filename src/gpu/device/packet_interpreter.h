@@ -128,7 +128,7 @@ class WordPass {
       while ((missing >> i & 1) == 0) ++i;
       return sources[i].peer;
     };
-    return missing == 0 || job_.await_in_call(stamp_, first_missing, [&] {
+    const auto poll = [&] {
       Packet packets[batch] = {};
       for (int i = 0; i < batch; ++i) {
         if (missing >> i & 1)
@@ -142,7 +142,8 @@ class WordPass {
         missing &= ~(1U << i);
       }
       return missing == 0;
-    });
+    };
+    return missing == 0 || job_.await_in_call(stamp_, first_missing, poll);
   }
 
   __device__ void write(const PacketProgram::End sink, std::uint64_t word) const {
@@ -177,10 +178,11 @@ __device__ inline bool prepare(PacketProgram& program, const Job& job) {
       const auto pitch = static_cast<std::uint32_t>(
           sc::detail::divide_up(slices.piece() + (slices.piece() == 0), packet_payload) *
           sizeof(Packet));
-      program.ends[i] = {route.mailbox +
-                             (2 * job.assignment.channel + is_odd) * (mailroom_bytes / 2) +
-                             std::size_t{pitch} * route.nblock_before,
-                         pitch, route.place.valid_rank()};
+      program.ends[i] = {
+          route.mailbox +
+              (std::size_t{2} * job.assignment.channel + is_odd) * (mailroom_bytes / 2) +
+              std::size_t{pitch} * route.nblock_before,
+          pitch, route.place.valid_rank()};
     } else {
       const Region region = slices.region_of(route.place, route.blocks);
       program.ends[i] = {region.data, static_cast<std::uint32_t>(region.pitch), -1};

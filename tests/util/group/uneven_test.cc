@@ -54,8 +54,8 @@ class UnevenTest : public CppUnit::TestFixture {
     std::vector<long> sums = own;
     for (long& value : sums) value *= grp.n();
     check(sums, [&](long* out) { grp.sum_scatterv(whole.data(), counts, out); });
-    std::vector<Count> column;
-    for (const auto& row : table) column.push_back(row[me]);
+    std::vector<Count> column(grp.n());
+    std::ranges::transform(table, column.begin(), [&](const auto& row) { return row[me]; });
     const std::vector<long> sent = joined([&](int to) { return part(me, to, table[me][to]); });
     check(joined([&](int from) { return part(from, me, column[from]); }),
           [&](long* out) { grp.alltoallv(sent.data(), table[me], out, column); });

@@ -14,9 +14,10 @@ PointToPoint::Peer& PointToPoint::add_peer(int rank) {
   const auto links = shared_ ? shared_->links() : std::span<SharedChannel::Link>();
   const auto link = std::ranges::find(links, rank, &SharedChannel::Link::rank);
   if (link != links.end()) {
-    added->wire.emplace(*shared_, *link);
+    added->wire = std::make_unique<Wire>(*shared_, *link);
   } else if (rank != me_) {
-    added->wire.emplace(std::make_unique<RemoteStream>(transport_, rank, me_, may_time_out_));
+    added->wire = std::make_unique<Wire>(
+        std::make_unique<RemoteStream>(transport_, rank, me_, may_time_out_));
   }
   return *(peers_[rank] = std::move(added));
 }

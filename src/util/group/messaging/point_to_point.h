@@ -59,8 +59,8 @@ class PointToPoint {
   };
   struct Peer {
     int rank;
-    /// None for this rank itself.
-    std::optional<Wire> wire;
+    /// Null for this rank itself.
+    std::unique_ptr<Wire> wire;
     Outbox outbox;
     /// Receives whose offers have been cleared, in that order.
     Transfers receiving;

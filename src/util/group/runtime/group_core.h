@@ -179,7 +179,7 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   Executor executor_;
   PointToPoint messages_;
   ScheduleCache control_;
-  std::optional<ModuleStack> modules_;
+  std::unique_ptr<ModuleStack> modules_;
   /// For blocking calls.
   UnevenLayout layout_;
   /// Non-blocking collectives, of which only the first has begun, if `serving_` is not null.

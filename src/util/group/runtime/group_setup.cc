@@ -106,7 +106,7 @@ GroupCore::GroupCore(Transport& transport, int me, int nproc, std::optional<std:
     nspin_ = std::min(nspin_, Backoff::spins_on_transport);
   if (topology->needs_proof()) compare_topologies(*topology);
   if (options.gop_max > 0) executor_.limit_step(options.gop_max);
-  modules_.emplace(supervisor_, executor_, topology, me_, placement_);
+  modules_ = std::make_unique<ModuleStack>(supervisor_, executor_, topology, me_, placement_);
   family_->adopt();
 }
 
@@ -125,7 +125,7 @@ GroupCore::GroupCore(Birthright birthright, const GroupOptions& options,
   supervisor_.seed(seed);
   share_lanes(birthright.memory);
   if (options.gop_max > 0) executor_.limit_step(options.gop_max);
-  modules_.emplace(supervisor_, executor_, topology, me_, placement_);
+  modules_ = std::make_unique<ModuleStack>(supervisor_, executor_, topology, me_, placement_);
 }
 
 void GroupCore::meet_ranks(std::optional<std::int64_t> node, const GroupOptions& options,

@@ -71,7 +71,7 @@ std::optional<Birthright> GroupCore::split(const Wish& wish) {
   for (int rank = 0; rank < nproc_ && joins; ++rank) {
     if (all[rank].colour == wish.colour) ranks.push_back(rank);
   }
-  std::ranges::stable_sort(ranks, {}, [&](int rank) { return all[rank].order; });
+  std::ranges::sort(ranks, {}, [&](int rank) { return std::pair(all[rank].order, rank); });
   Birthright birthright{family_, transport_.endpoint(), members_.include(ranks), {}, {}, {},
                         nspin_};
   std::vector<int> nodes;

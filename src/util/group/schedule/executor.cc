@@ -25,17 +25,17 @@ Executor::Executor(Lane& lane, int me)
 void Executor::limit_step(std::size_t nbyte) { step_bytes_ = std::min(step_bytes_, nbyte); }
 
 void Executor::start(const Schedule& schedule, const Call& call, std::uint64_t stamp) {
-  if (call.uneven != nullptr) [[unlikely]] {
+  is_uneven_ = call.uneven != nullptr;
+  if (is_uneven_) [[unlikely]] {
     // What fits with a line to spare is one slice for a peer that cuts, too.
     std::size_t piece = call.uneven->longest;
     if ((piece + line_bytes) * schedule.width > step_bytes_) {
       slices_ = {call, traits(call.collective), schedule.nblock, me_, nullptr};
       piece = slices_.longest_cut(room_for_block(schedule));
     }
-    uneven_.emplace(call, piece, scratch_.data());
+    std::construct_at(&uneven_, call, piece, scratch_.data());
     stamp ^= call.uneven->digest >> (64 - stamp_bits);
   } else {
-    uneven_.reset();
     std::construct_at(&slices_, call, traits(call.collective), schedule.nblock, me_,
                       scratch_.data());
     if (slices_.piece() * schedule.width > step_bytes_) slices_.limit(room_for_block(schedule));
@@ -61,7 +61,7 @@ std::size_t Executor::room_for_block(const Schedule& schedule) const {
 }
 
 bool Executor::next_slice() {
-  if (!(uneven_ ? uneven_->next() : slices_.next())) return false;
+  if (!(is_uneven_ ? uneven_.next() : slices_.next())) return false;
   slice_time_ += schedule_->nstep;
   pass_ = schedule_->passes.data();
   return true;
@@ -88,17 +88,17 @@ template <PassShape Shape, bool Uneven>
   // Uneven lengths go into the stamp, so that the two ends find out if theirs differ.
   std::uint64_t whole_bytes = 0;
   for (int i = 0; Uneven && i < blocks.count; ++i) {
-    nbyte += uneven_->bytes_of(blocks[i], sources[0].place);
-    whole_bytes += uneven_->whole_bytes_of(blocks[i], sources[0].place);
+    nbyte += uneven_.bytes_of(blocks[i], sources[0].place);
+    whole_bytes += uneven_.whole_bytes_of(blocks[i], sources[0].place);
   }
-  if (Uneven && nbyte == 0 && !uneven_->is_first()) return true;
+  if (Uneven && nbyte == 0 && !uneven_.is_first()) return true;
   const std::uint64_t own_stamp = stamp_ ^ whole_bytes;
   const std::size_t piece = known || Uneven ? nbyte : slices_.piece();
   // Several uneven blocks are no region, and can be neither lent nor landed in.
   const bool is_scattered = Uneven && blocks.count > 1;
   const auto local = [&](Place place) {
     if (!Uneven) return slices_.region_of(place, blocks);
-    return Region{is_scattered ? nullptr : uneven_->address_of(place, blocks.first), nbyte};
+    return Region{is_scattered ? nullptr : uneven_.address_of(place, blocks.first), nbyte};
   };
 
   for (int i = 0; i < nsource; ++i) {
@@ -164,9 +164,9 @@ void Executor::fold_uneven(const Pass& pass, const Region* from, std::span<const
   std::size_t offset = 0;
   for (int i = 0; i < pass.blocks.count; ++i) {
     const int block = pass.blocks[i];
-    const std::size_t nbyte = uneven_->bytes_of(block, ports[0].place);
+    const std::size_t nbyte = uneven_.bytes_of(block, ports[0].place);
     const auto stretch = [&](const Region& message, Place place) {
-      return Region{message.data ? message.data + offset : uneven_->address_of(place, block), 0};
+      return Region{message.data ? message.data + offset : uneven_.address_of(place, block), 0};
     };
     if (nbyte == 0) continue;
     for (int j = 0; j < pass.nsource; ++j) sources[j] = stretch(from[j], ports[j].place);
@@ -192,7 +192,7 @@ Progress Executor::advance() {
   Progress progress = Progress::blocked;
   do {
     for (; pass_ != end_; ++pass_) {
-      if (!(uneven_ ? attempt_any<true>(*pass_) : attempt_any<false>(*pass_))) return progress;
+      if (!(is_uneven_ ? attempt_any<true>(*pass_) : attempt_any<false>(*pass_))) return progress;
       progress = Progress::advanced;
     }
   } while (next_slice());

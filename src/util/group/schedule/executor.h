@@ -66,8 +66,9 @@ class Executor {
   /// Counts steps through all slices.
   std::uint64_t slice_time_ = 0;
   Slices slices_;
-  /// Takes the place of `slices_`, if the call has uneven parts.
-  std::optional<UnevenSlices> uneven_;
+  /// If the call has uneven parts, these take the place of `slices_`.
+  bool is_uneven_ = false;
+  UnevenSlices uneven_;
 };
 
 }  // namespace sc::detail
