@@ -20,6 +20,7 @@ target_sources(scmsg PRIVATE
   messaging/outbox.cc
   messaging/point_to_point.cc
   messaging/remote_stream.cc
+  messaging/shared_stream.cc
   process_group/indexed_list.cc
   process_group/processgroup.cc
   process_group/progression.cc

@@ -207,6 +207,8 @@ class MessageGrp : public DescribedClass,
   void send(int target, double value) { send(target, &value, 1); }
   void sendt(int target, int type, int value, bool = false) { sendt(target, type, &value, 1); }
   void sendt(int target, int type, double value, bool = false) { sendt(target, type, &value, 1); }
+  void nb_sendt(int target, int type, int value, MessageHandle& handle, bool = false) { nb_sendt<int>(target, type, value, handle); }
+  void nb_sendt(int target, int type, double value, MessageHandle& handle, bool = false) { nb_sendt<double>(target, type, value, handle); }
   template <detail::WideNumber T> void send(int target, T value) { send(target, &value, 1); }
   template <detail::WideNumber T> void sendt(int target, int type, T value, bool = false) { sendt(target, type, &value, 1); }
   template <detail::WideNumber T> void recv(int sender, T& value, MessageInfo* info = nullptr) { recv_value({false, sender, {}, &value, 1, sizeof value}, info); }

@@ -159,6 +159,12 @@ class AsyncTest : public CppUnit::TestFixture {
   }
 
   void a_handle_outlives_its_group() {
+    on_both_channels(2, [](MessageGrp& grp) {
+      std::vector<int> values(long_length, 1);
+      const MessageHandle sum = grp.clone()->async().sum(values);
+      sum.wait();
+      CPPUNIT_ASSERT_EQUAL(2, values.back());
+    });
     int value = 0;
     MessageHandle pending;
     MessageHandle complete;

@@ -138,6 +138,7 @@ class DerivedTest : public CppUnit::TestFixture {
         if (grp.me() == 1) clone->recvt(0, 0, value);
         CPPUNIT_ASSERT_EQUAL(grp.me() == 1 ? round : -1, value);
         grp.sync();
+        for (int i = 0; i < 4095 && round == 0; ++i) grp.clone();
       }
     });
   }

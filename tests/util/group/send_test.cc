@@ -1,4 +1,5 @@
 // Messages from one rank to another.
+#include <array>
 #include <chrono>
 #include <climits>
 #include <latch>
@@ -31,6 +32,8 @@ class SendTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(a_wildcard_outlives_ranks_that_have_finished);
   CPPUNIT_TEST(a_wildcard_or_a_poll_does_not_outlive_a_failure);
   CPPUNIT_TEST(an_unwanted_message_holds_up_no_other);
+  CPPUNIT_TEST(a_rank_that_is_busy_elsewhere_holds_up_no_other);
+  CPPUNIT_TEST(a_short_send_does_not_wait_behind_a_longer_one);
   CPPUNIT_TEST(a_short_receive_leaves_its_message_to_the_next);
   CPPUNIT_TEST(bad_types_and_ranks);
   CPPUNIT_TEST_SUITE_END();
@@ -131,6 +134,10 @@ class SendTest : public CppUnit::TestFixture {
       grp.recv(0, whole);
       CPPUNIT_ASSERT_EQUAL(expected, whole);
     }
+    MessageHandle handle;
+    grp.nb_sendt(0, 0, 'a', handle);
+    grp.recvt(0, 0, whole);
+    CPPUNIT_ASSERT_EQUAL(97, whole);
     grp.send(0, 1);
     fails<ProgrammingError>([&] { grp.recv(0, real); }, {"has 4 bytes", "needs 8"});
   }
@@ -237,6 +244,41 @@ class SendTest : public CppUnit::TestFixture {
     };
     on_both_channels(3, rank);
     on_unbuffered_transport({0, 1, 2}, {}, rank);
+  }
+
+  /// Rank 1 is outside the library, and its messages take up the front of rank 0's staging ring.
+  void a_rank_that_is_busy_elsewhere_holds_up_no_other() {
+    std::latch served(1);
+    on_threads(3, "", [&](MessageGrp& grp) {
+      if (grp.me() == 1) served.wait();
+      const auto pass = [&](int target, std::size_t n, int first) {
+        std::vector<int> data = grp.me() == 0 ? numbered(n, first) : std::vector<int>(n);
+        if (grp.me() == 0) grp.send(target, data);
+        if (grp.me() != target) return;
+        grp.recv(0, data);
+        CPPUNIT_ASSERT(data == numbered(n, first));
+      };
+      for (int i = 0; i < 3; ++i) pass(1, 256, i);
+      for (int i = 0; i < 40; ++i) pass(2, std::array{8191, 15, 1, 16384, 40001}[i % 5], i);
+      if (grp.me() == 2) served.count_down();
+    });
+  }
+
+  void a_short_send_does_not_wait_behind_a_longer_one() {
+    on_both_channels(2, [](MessageGrp& grp) {
+      std::vector<int> data = numbered(2000, grp.me());
+      std::vector<MessageHandle> handles(20);
+      if (grp.me() == 0) {
+        for (MessageHandle& handle : handles) grp.nb_sendt(1, 0, data.data(), 2000, handle);
+        grp.sendt(1, 1, 7.5F);
+      }
+      grp.sync();
+      for (const MessageHandle& handle : handles)
+        grp.me() == 0 ? handle.wait() : grp.recvt(0, 0, data);
+      double last = 7.5;
+      if (grp.me() == 1) grp.recvt(0, 1, last);
+      CPPUNIT_ASSERT(last == 7.5 && data == numbered(2000, 0));
+    });
   }
 
   void a_short_receive_leaves_its_message_to_the_next() {

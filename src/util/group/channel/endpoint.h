@@ -18,8 +18,8 @@ class Endpoint {
  public:
   /// A set of tags, and which use of it this is.
   struct Address {
-    std::int16_t context = 0;
-    std::uint16_t use = 0;
+    std::int32_t context = 0;
+    std::uint32_t use = 0;
   };
   static constexpr int tags_a_context = 4;
   static constexpr int ncontext = (Transport::highest_tag + 1) / tags_a_context;
@@ -40,7 +40,7 @@ class Endpoint {
 
   std::mutex mutex_;
   Transport* transport_;
-  std::int16_t ncontext_used_ = 1;
+  std::int32_t ncontext_used_ = 1;
   std::vector<Address> spare_;
 };
 

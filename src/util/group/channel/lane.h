@@ -20,8 +20,8 @@ namespace sc::detail {
 /// one sweep, `body` comes before `reserve`, and `release` before `post`.
 class Lane {
  public:
-  Lane(Transport& transport, int nproc, int tag, const LaneSizes& sizes, bool may_time_out)
-      : sizes_(sizes), links_(nproc), remote_(transport, nproc, tag, sizes, may_time_out) {}
+  Lane(Transport& transport, int nproc, int tag, const LaneSizes& sizes)
+      : sizes_(sizes), links_(nproc), remote_(transport, nproc, tag, sizes) {}
 
   const LaneSizes& sizes() const { return sizes_; }
   /// From now on reaches `ranks` through shared memory; the arguments are SharedChannel's.
@@ -31,6 +31,7 @@ class Lane {
     for (SharedChannel::Link& link : shared_->links()) links_[link.rank] = &link;
   }
 
+  void lend_to_transport(bool allowed) { remote_.lend(allowed); }
   int awaited() const { return awaits_remote_ ? remote_.awaited() : shared_->awaited(); }
 
   /// Whether the next message from `peer` has begun to arrive. `nbyte` is a hint of its length.

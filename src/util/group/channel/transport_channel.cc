@@ -20,18 +20,16 @@ bool fits_in_frame(std::size_t nbyte) { return stamp_bytes + nbyte <= frame_byte
 }  // namespace
 
 bool TransportChannel::is_direct(Region region, std::size_t nbyte, std::size_t piece) const {
-  return !may_time_out_ && region.data != nullptr && (nbyte <= piece || region.pitch == piece);
+  return may_lend_ && region.data != nullptr && (nbyte <= piece || region.pitch == piece);
 }
 
 bool TransportChannel::goes_from_home(const Parcel& parcel) const {
   return !fits_in_frame(parcel.nbyte) && is_direct(parcel.home, parcel.nbyte, parcel.piece);
 }
 
-TransportChannel::TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes,
-                                   bool may_time_out)
+TransportChannel::TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes)
     : transport_(transport),
       tag_(tag),
-      may_time_out_(may_time_out),
       inbound_(nproc),
       bodies_(sizes.step_bytes + max_peers_per_step * line_bytes),
       staging_(sizes.staging_bytes),

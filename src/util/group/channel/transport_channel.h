@@ -18,11 +18,12 @@ namespace sc::detail {
 /// where they can, and are not received before the stamp has been checked.
 class TransportChannel {
  public:
-  /// Uses the tags `tag` and `tag + 1`. A transport may be unable to recall a transfer. So if a
-  /// call `may_time_out` while its peer carries on, the callers' buffers are never handed to it.
-  TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes,
-                   bool may_time_out);
+  /// Uses the tags `tag` and `tag + 1`.
+  TransportChannel(Transport& transport, int nproc, int tag, const LaneSizes& sizes);
 
+  /// Between calls: whether the transport may be given the callers' buffers. It may be unable to
+  /// recall a transfer, so that is not for a call that can be given up while its peer carries on.
+  void lend(bool allowed) { may_lend_ = allowed; }
   int awaited() const { return awaited_; }
 
   bool head(int peer, std::uint64_t& stamp);
@@ -57,7 +58,7 @@ class TransportChannel {
 
   Transport& transport_;
   int tag_;
-  bool may_time_out_;
+  bool may_lend_ = false;
   std::vector<Inbound> inbound_;
   /// As many frames as have ever been open at once.
   std::vector<RawMemory> frames_;

@@ -24,21 +24,22 @@ struct Offer {
 
 struct Envelope {
   enum class Kind : std::uint8_t { whole, offer, clearance, fragment };
+  static constexpr int nbit = 19 + 32;
 
   static Envelope whole(int type, std::size_t nbyte) {
     return {Kind::whole, type, static_cast<std::uint32_t>(nbyte)};
   }
-  /// A fragment has no type and no length: it is the next of the oldest cleared message.
   static Envelope unpack(std::uint64_t stamp) {
     return {static_cast<Kind>(stamp & 3), static_cast<int>(std::int64_t(stamp >> 19) + plain_type),
             static_cast<std::uint32_t>(stamp >> 2 & 0x1ffff)};
   }
   std::uint64_t packed() const {
-    static_assert(longest_whole_message < 1 << 17 && 19 + 32 <= stamp_bits);
+    static_assert(longest_whole_message < 1 << 17);
     return static_cast<std::uint64_t>(kind) | std::uint64_t{nbyte} << 2 |
            static_cast<std::uint64_t>(std::int64_t{type} - plain_type) << 19;
   }
 
+  /// A fragment needs no type and no length: it is the next of the oldest cleared message.
   Kind kind;
   int type = plain_type;
   std::uint32_t nbyte = 0;

@@ -7,9 +7,10 @@ namespace {
 
 using Kind = Envelope::Kind;
 
-bool put_offer(Wire& wire, Kind kind, int type, const Offer& offer) {
-  return wire.put({kind, type, sizeof offer}, reinterpret_cast<const std::byte*>(&offer),
-                  sizeof offer);
+bool put_offer(Stream& stream, Kind kind, int type, Offer offer) {
+  return stream
+      .put({kind, type, sizeof offer}, {reinterpret_cast<std::byte*>(&offer), sizeof offer})
+      .has_value();
 }
 
 }  // namespace
@@ -20,9 +21,9 @@ void Outbox::on_clearance(std::uint64_t offer) {
   cleared_.splice(cleared_.end(), offered_, send);
 }
 
-bool Outbox::put_clearance(Wire& wire) {
+bool Outbox::put_clearance(Stream& stream) {
   if (clearances_.empty() ||
-      !put_offer(wire, Kind::clearance, plain_type, {clearances_[nclearance_put_], 0})) {
+      !put_offer(stream, Kind::clearance, plain_type, {clearances_[nclearance_put_], 0})) {
     return false;
   }
   if (++nclearance_put_ == clearances_.size()) {
@@ -32,38 +33,45 @@ bool Outbox::put_clearance(Wire& wire) {
   return true;
 }
 
-bool Outbox::announce(Wire& wire) {
+void Outbox::await_ticket(Transfers& from, Stream::Ticket ticket) {
+  from.front().number = ticket.number;
+  move_front(from, leaving_[ticket.queue]);
+}
+
+bool Outbox::announce(Stream& stream) {
   if (unannounced_.empty()) return false;
   Transfer& send = unannounced_.front();
   const auto [peer, type, nbyte] = send.heading;
-  const bool whole = nbyte <= longest_whole_message;
-  if (whole ? !wire.put(Envelope::whole(type, nbyte), send.data, nbyte)
-            : !put_offer(wire, Kind::offer, type, {noffer_, nbyte})) {
-    return false;
+  if (nbyte <= longest_whole_message) {
+    const auto ticket = stream.put(Envelope::whole(type, nbyte), send.next(nbyte));
+    return ticket && (await_ticket(unannounced_, *ticket), true);
   }
-  send.number = whole ? wire.ticket() : noffer_++;
-  move_front(unannounced_, whole ? leaving_ : offered_);
+  if (!put_offer(stream, Kind::offer, type, {noffer_, nbyte})) return false;
+  send.number = noffer_++;
+  move_front(unannounced_, offered_);
   return true;
 }
 
-bool Outbox::put_fragment(Wire& wire) {
+bool Outbox::put_fragment(Stream& stream) {
   if (cleared_.empty()) return false;
   Transfer& send = cleared_.front();
-  const std::size_t nbyte = std::min(wire.fragment_bytes(), send.heading.nbyte - send.nbyte_moved);
-  if (!wire.put({Kind::fragment}, send.data + send.nbyte_moved, nbyte)) return false;
-  send.nbyte_moved += nbyte;
-  if (send.nbyte_moved == send.heading.nbyte) {
-    send.number = wire.ticket();
-    move_front(cleared_, leaving_);
-  }
+  const Stream::Bytes bytes = send.next(stream.fragment_bytes());
+  const auto ticket = stream.put({Kind::fragment}, bytes);
+  if (!ticket) return false;
+  send.nbyte_moved += bytes.nbyte;
+  if (send.nbyte_moved == send.heading.nbyte) await_ticket(cleared_, *ticket);
   return true;
 }
 
-bool Outbox::advance(Wire& wire) {
+bool Outbox::advance(Stream& stream) {
   bool advanced = false;
-  while (put_clearance(wire) || announce(wire) || put_fragment(wire)) advanced = true;
-  for (; !leaving_.empty() && wire.is_clear(leaving_.front().number); leaving_.pop_front()) {
-    leaving_.front().done = advanced = true;
+  while (put_clearance(stream) || announce(stream) || put_fragment(stream)) advanced = true;
+  for (int queue = 0; queue < Stream::Ticket::nqueue; ++queue) {
+    Transfers& leaving = leaving_[queue];
+    for (; !leaving.empty() && stream.is_clear({leaving.front().number, queue});
+         leaving.pop_front()) {
+      leaving.front().done = advanced = true;
+    }
   }
   return advanced;
 }

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include <util/group/messaging/transfer.h>
-#include <util/group/messaging/wire.h>
 
 namespace sc::detail {
 
@@ -16,22 +15,25 @@ class Outbox {
   void clear(std::uint64_t offer) { clearances_.push_back(offer); }
   void on_clearance(std::uint64_t offer);
 
-  /// Puts what the wire will take, and marks the sends that are done. Returns whether anything
+  /// Puts what the stream will take, and marks the sends that are done. Returns whether anything
   /// happened.
-  bool advance(Wire& wire);
+  bool advance(Stream& stream);
 
   /// Whether `advance` has stopped for want of room.
   bool is_stuck() const {
     return !clearances_.empty() || !unannounced_.empty() || !cleared_.empty();
   }
   bool awaits_clearance() const { return !offered_.empty(); }
-  bool is_empty() const { return !is_stuck() && offered_.empty() && leaving_.empty(); }
+  bool is_empty() const {
+    return !is_stuck() && offered_.empty() && leaving_[0].empty() && leaving_[1].empty();
+  }
   void abandon() noexcept { *this = {}; }
 
  private:
-  bool put_clearance(Wire& wire);
-  bool announce(Wire& wire);
-  bool put_fragment(Wire& wire);
+  bool put_clearance(Stream& stream);
+  bool announce(Stream& stream);
+  bool put_fragment(Stream& stream);
+  void await_ticket(Transfers& from, Stream::Ticket ticket);
   static void move_front(Transfers& from, Transfers& to) {
     to.splice(to.end(), from, from.begin());
   }
@@ -42,7 +44,8 @@ class Outbox {
   Transfers unannounced_;
   Transfers offered_;
   Transfers cleared_;
-  Transfers leaving_;
+  /// By the queue of their tickets.
+  Transfers leaving_[Stream::Ticket::nqueue];
   std::uint64_t noffer_ = 0;
 };
 

@@ -1,7 +1,11 @@
 #include <util/group/messaging/point_to_point.h>
 
 #include <algorithm>
+#include <string>
 #include <utility>
+
+#include <util/group/messaging/remote_stream.h>
+#include <util/group/messaging/shared_stream.h>
 
 namespace sc::detail {
 
@@ -14,35 +18,34 @@ PointToPoint::Peer& PointToPoint::add_peer(int rank) {
   const auto links = shared_ ? shared_->links() : std::span<SharedChannel::Link>();
   const auto link = std::ranges::find(links, rank, &SharedChannel::Link::rank);
   if (link != links.end()) {
-    added->wire = std::make_unique<Wire>(*shared_, *link);
+    added->stream = std::make_unique<SharedStream>(*shared_, *link);
   } else if (rank != me_) {
-    added->wire = std::make_unique<Wire>(
-        std::make_unique<RemoteStream>(transport_, rank, me_, may_time_out_));
+    added->stream = std::make_unique<RemoteStream>(transport_, rank, me_);
   }
   return *(peers_[rank] = std::move(added));
 }
 
 void PointToPoint::list_as_busy(Peer& peer) {
-  if (peer.wire && !std::exchange(peer.is_listed, true)) busy_.push_back(&peer);
+  if (peer.stream && !std::exchange(peer.is_listed, true)) busy_.push_back(&peer);
 }
 
 bool PointToPoint::send_at_once(const Heading& heading, const void* data) {
-  const auto* const bytes = static_cast<const std::byte*>(data);
+  auto* const bytes = static_cast<std::byte*>(const_cast<void*>(data));
   Peer& target = peer(heading.peer);
-  if (!target.wire) {
+  if (!target.stream) {
     arrive(target, heading, std::nullopt,
            [&](std::byte* to) { std::copy_n(bytes, heading.nbyte, to); });
     return true;
   }
-  return heading.nbyte <= longest_whole_message && !target.wire->remote() &&
-         !target.outbox.is_stuck() &&
-         target.wire->put(Envelope::whole(heading.type, heading.nbyte), bytes, heading.nbyte);
+  return heading.nbyte <= longest_whole_message && !target.outbox.is_stuck() &&
+         target.stream->put_at_once(Envelope::whole(heading.type, heading.nbyte),
+                                    {bytes, heading.nbyte});
 }
 
 void PointToPoint::start_send(Transfer& send) {
   Peer& target = peer(send.heading.peer);
   target.outbox.add(send);
-  target.outbox.advance(*target.wire);
+  target.outbox.advance(*target.stream);
   if (!send.done) list_as_busy(target);
 }
 
@@ -50,10 +53,10 @@ void PointToPoint::start_recv(Transfer& receive) {
   const std::optional<Kept> kept = find_kept(receive.heading);
   if (!kept) {
     receive.is_posted = true;
-    posted_.push_back(receive);
-    if (receive.heading.peer == any_sender) return static_cast<void>(++nwildcard_);
+    receive.number = nposted_++;
+    if (receive.heading.peer == any_sender) return wildcards_.push_back(receive);
     Peer& sender = peer(receive.heading.peer);
-    ++sender.nposted;
+    sender.posted.push_back(receive);
     return list_as_busy(sender);
   }
   const Arrival& arrival = **kept;
@@ -90,7 +93,7 @@ std::optional<Heading> PointToPoint::probe(const Heading& wanted) {
   for (int i = 0; i < (wanted.peer == any_sender ? nproc : 1); ++i) {
     if (wanted.peer == any_sender) next_for_wildcard_ = (next_for_wildcard_ + 1) % nproc;
     Peer& sender = peer(wanted.peer == any_sender ? next_for_wildcard_ : wanted.peer);
-    while (sender.wire && read_piece(sender)) {
+    while (sender.stream && read_piece(sender)) {
       if (!sender.arrivals.empty() && wanted.matches(sender.arrivals.back().heading)) {
         return sender.arrivals.back().heading;
       }
@@ -99,22 +102,22 @@ std::optional<Heading> PointToPoint::probe(const Heading& wanted) {
   return std::nullopt;
 }
 
-void PointToPoint::unpost(Transfer& receive) {
-  receive.unlink();
-  receive.is_posted = false;
-  --(receive.heading.peer == any_sender ? nwildcard_ : peer(receive.heading.peer).nposted);
-}
-
 bool PointToPoint::withdraw(Transfer& transfer) {
-  return transfer.is_posted && (unpost(transfer), true);
+  if (!std::exchange(transfer.is_posted, false)) return false;
+  transfer.unlink();
+  return true;
 }
 
 /// A receive that is too short is done, and leaves the message to the next.
-Transfer* PointToPoint::meet_posted(const Heading& message) {
-  for (auto next = posted_.begin(); next != posted_.end();) {
-    Transfer& receive = *next++;
+Transfer* PointToPoint::meet_posted(Peer& from, const Heading& message) {
+  auto named = from.posted.begin();
+  auto wild = wildcards_.begin();
+  while (named != from.posted.end() || wild != wildcards_.end()) {
+    const bool is_named =
+        wild == wildcards_.end() || (named != from.posted.end() && named->number < wild->number);
+    Transfer& receive = *(is_named ? named : wild)++;
     if (!receive.heading.matches(message)) continue;
-    unpost(receive);
+    withdraw(receive);
     receive.heading = message;
     if (message.nbyte <= receive.room) return &receive;
     receive.done = true;
@@ -125,7 +128,7 @@ Transfer* PointToPoint::meet_posted(const Heading& message) {
 void PointToPoint::accept_offer(Peer& from, Transfer& receive, std::uint64_t offer) {
   from.receiving.push_back(receive);
   from.outbox.clear(offer);
-  from.outbox.advance(*from.wire);
+  from.outbox.advance(*from.stream);
   list_as_busy(from);
 }
 
@@ -133,7 +136,7 @@ void PointToPoint::accept_offer(Peer& from, Transfer& receive, std::uint64_t off
 template <class Fetch>
 void PointToPoint::arrive(Peer& from, const Heading& message, std::optional<std::uint64_t> offer,
                           Fetch fetch) {
-  if (Transfer* const receive = meet_posted(message)) {
+  if (Transfer* const receive = meet_posted(from, message)) {
     if (offer) return accept_offer(from, *receive, *offer);
     fetch(receive->data);
     receive->done = true;
@@ -148,22 +151,22 @@ void PointToPoint::arrive(Peer& from, const Heading& message, std::optional<std:
 
 bool PointToPoint::read_fragment(Peer& peer) {
   Transfer& receive = peer.receiving.front();
-  const std::size_t nbyte =
-      std::min(peer.wire->fragment_bytes(), receive.heading.nbyte - receive.nbyte_moved);
-  if (!peer.wire->take(receive.data + receive.nbyte_moved, nbyte)) return false;
-  receive.nbyte_moved += nbyte;
+  const Stream::Bytes bytes = receive.next(peer.stream->fragment_bytes());
+  if (!peer.stream->take(bytes)) return false;
+  receive.nbyte_moved += bytes.nbyte;
   receive.done = receive.nbyte_moved == receive.heading.nbyte;
   if (receive.done) peer.receiving.pop_front();
   return true;
 }
 
 bool PointToPoint::read_piece(Peer& peer) {
-  Wire& wire = *peer.wire;
+  Stream& stream = *peer.stream;
   Envelope envelope{};
-  if (!wire.peek(envelope, posted_.empty() ? longest_whole_message : posted_.front().room))
+  if (!stream.peek(envelope,
+                   peer.posted.empty() ? longest_whole_message : peer.posted.front().room))
     return false;
   if (envelope.kind == Kind::fragment) return read_fragment(peer);
-  const auto fetch = [&](void* to) { wire.take(to, envelope.nbyte); };
+  const auto fetch = [&](void* to) { stream.take({static_cast<std::byte*>(to), envelope.nbyte}); };
   if (envelope.kind == Kind::whole) {
     arrive(peer, {peer.rank, envelope.type, envelope.nbyte}, std::nullopt, fetch);
     return true;
@@ -178,41 +181,40 @@ bool PointToPoint::read_piece(Peer& peer) {
   return true;
 }
 
-bool PointToPoint::advance(Peer& peer) {
+bool PointToPoint::advance(Peer& peer, bool& is_stuck) {
   const auto is_needed = [&] {
-    return peer.nposted > 0 || !peer.receiving.empty() || peer.outbox.awaits_clearance();
+    return !peer.posted.empty() || !peer.receiving.empty() || peer.outbox.awaits_clearance();
   };
   bool advanced = false;
   while (is_needed() && read_piece(peer)) advanced = true;
-  if (!peer.outbox.is_empty()) advanced |= peer.outbox.advance(*peer.wire);
-  RemoteStream* const remote = peer.wire->remote();
-  if (remote != nullptr && remote->peer_has_left() &&
-      (!peer.receiving.empty() || peer.outbox.awaits_clearance())) {
-    remote->throw_departure();
+  if (!peer.outbox.is_empty()) advanced |= peer.outbox.advance(*peer.stream);
+  if ((!peer.receiving.empty() || peer.outbox.awaits_clearance()) && peer.stream->peer_has_left()) {
+    throw CommunicationError("rank " + std::to_string(me_) + " waited for rank " +
+                             std::to_string(peer.rank) + ", which has left the group");
   }
-  peer.is_listed = is_needed() || !peer.outbox.is_empty() ||
-                   (remote != nullptr && !remote->is_clear(remote->ticket()));
+  const bool is_at_rest = peer.stream->is_at_rest();
+  peer.is_listed = is_needed() || !peer.outbox.is_empty() || !is_at_rest;
+  is_stuck |= peer.outbox.is_stuck() || !is_at_rest;
   return advanced;
 }
 
 bool PointToPoint::read_for_wildcards() {
   const auto nproc = static_cast<int>(peers_.size());
   bool advanced = false;
-  for (int i = 0; i < nproc && nwildcard_ > 0; ++i) {
+  for (int i = 0; i < nproc && !wildcards_.empty(); ++i) {
     if (++next_for_wildcard_ == nproc) next_for_wildcard_ = 0;
     Peer& sender = peer(next_for_wildcard_);
-    advanced |= sender.wire && read_piece(sender);
+    advanced |= sender.stream && read_piece(sender);
   }
   return advanced;
 }
 
 bool PointToPoint::advance() {
-  bool advanced = nwildcard_ > 0 && read_for_wildcards();
+  bool advanced = !wildcards_.empty() && read_for_wildcards();
   bool is_stuck = false;
   for (std::size_t i = 0; i < busy_.size();) {
     Peer& one = *busy_[i];
-    advanced |= advance(one);
-    is_stuck |= one.outbox.is_stuck();
+    advanced |= advance(one, is_stuck);
     if (one.is_listed) {
       ++i;
     } else {
@@ -232,31 +234,26 @@ void PointToPoint::drain() {
   }
 }
 
-int PointToPoint::awaited(const Transfer& transfer) const {
-  const int rank = transfer.heading.peer;
-  if (rank == any_sender || transfer.is_posted) return rank;
-  const Peer& other = *peers_[rank];
-  const bool lacks_room = other.wire && !other.wire->remote() && other.outbox.is_stuck();
-  return lacks_room ? other.wire->blocker() : rank;
+bool PointToPoint::is_engaged() const {
+  return std::ranges::any_of(
+      busy_, [](const Peer* one) { return !one->outbox.is_empty() || !one->receiving.empty(); });
 }
 
 bool PointToPoint::has_left(int rank) const {
   const Peer* const other = peers_[rank].get();
-  return other && other->wire && other->wire->remote() && other->wire->remote()->peer_has_left();
+  return other && other->stream && other->stream->peer_has_left();
 }
 
 bool PointToPoint::close(bool failed) noexcept {
-  bool was_at_rest = true;
-  for (Transfer& receive : posted_) receive.is_posted = false;
-  posted_.clear();
-  nwildcard_ = 0;
+  bool was_at_rest = !is_engaged();
   busy_.clear();
+  while (!wildcards_.empty()) withdraw(wildcards_.front());
   for (const std::unique_ptr<Peer>& one : peers_) {
     if (!one) continue;
-    was_at_rest &= one->outbox.is_empty() && one->receiving.empty();
+    while (!one->posted.empty()) withdraw(one->posted.front());
     one->outbox.abandon();
     one->receiving.clear();
-    if (one->wire && one->wire->remote()) was_at_rest &= one->wire->remote()->close(failed);
+    if (one->stream) was_at_rest &= one->stream->close(failed);
   }
   if (shared_) shared_->revoke_loans();
   return was_at_rest;

@@ -3,13 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include <util/group/channel/endpoint.h>
+#include <util/group/channel/shared_channel.h>
 #include <util/group/messaging/outbox.h>
 
 namespace sc::detail {
@@ -18,8 +19,8 @@ namespace sc::detail {
 /// message is copied twice only if a later one is needed first, or its sender is stuck.
 class PointToPoint {
  public:
-  PointToPoint(TransportView& transport, int me, int nproc, bool may_time_out)
-      : transport_(transport), me_(me), may_time_out_(may_time_out), peers_(nproc) {}
+  PointToPoint(TransportView& transport, int me, int nproc)
+      : transport_(transport), me_(me), peers_(nproc) {}
 
   /// Before any message: from now on the node's ranks are reached through `channel`.
   void share(std::unique_ptr<SharedChannel> channel) { shared_ = std::move(channel); }
@@ -32,17 +33,17 @@ class PointToPoint {
   /// The earliest message that a receive would take now.
   std::optional<Heading> probe(const Heading& wanted);
   /// Takes back a receive that no message has met; false for any other transfer.
-  bool withdraw(Transfer& transfer);
+  static bool withdraw(Transfer& transfer);
 
-  bool is_busy() const { return !busy_.empty() || nwildcard_ > 0; }
+  bool is_busy() const { return !busy_.empty() || !wildcards_.empty(); }
   /// Returns whether anything happened.
   bool advance();
   /// Takes what each peer on the node has sent, if it is stuck for want of room. Stalled waits call
   /// it, so that ranks that send before they receive never block each other.
   void drain();
 
-  /// The rank that must act next for a transfer to go on, or -1 for any.
-  int awaited(const Transfer& transfer) const;
+  /// Whether a peer has been told of a transfer that is not done.
+  bool is_engaged() const;
   /// Whether the transport has said that `rank` has ended without a fault.
   bool has_left(int rank) const;
   /// Forgets all transfers, and takes back their buffers. Returns whether it was at rest.
@@ -60,13 +61,13 @@ class PointToPoint {
   struct Peer {
     int rank;
     /// Null for this rank itself.
-    std::unique_ptr<Wire> wire;
+    std::unique_ptr<Stream> stream;
     Outbox outbox;
     /// Receives whose offers have been cleared, in that order.
     Transfers receiving;
     std::list<Arrival> arrivals;
     /// Receives that name this peer, and that no message has met.
-    int nposted = 0;
+    Transfers posted;
     bool is_listed = false;
   };
   using Kept = std::list<Arrival>::iterator;
@@ -74,28 +75,27 @@ class PointToPoint {
   Peer& peer(int rank) { return peers_[rank] ? *peers_[rank] : add_peer(rank); }
   Peer& add_peer(int rank);
   void list_as_busy(Peer& peer);
-  bool advance(Peer& peer);
+  /// Sets `is_stuck` if a piece for it is waiting for room.
+  bool advance(Peer& peer, bool& is_stuck);
   bool read_for_wildcards();
 
   bool read_piece(Peer& peer);
   bool read_fragment(Peer& peer);
   template <class Fetch>
   void arrive(Peer& from, const Heading& message, std::optional<std::uint64_t> offer, Fetch fetch);
-  Transfer* meet_posted(const Heading& message);
-  void unpost(Transfer& receive);
+  Transfer* meet_posted(Peer& from, const Heading& message);
   void accept_offer(Peer& from, Transfer& receive, std::uint64_t offer);
   std::optional<Kept> find_kept(const Heading& wanted);
 
   TransportView& transport_;
   int me_;
-  bool may_time_out_;
   std::unique_ptr<SharedChannel> shared_;
   /// By rank; null until there is a message.
   std::vector<std::unique_ptr<Peer>> peers_;
   std::vector<Peer*> busy_;
-  /// In the order in which they were started.
-  Transfers posted_;
-  int nwildcard_ = 0;
+  /// As Peer::posted, for receives from any sender.
+  Transfers wildcards_;
+  std::uint64_t nposted_ = 0;
   /// Where a wildcard looks first. It moves on, so that no sender starves.
   int next_for_wildcard_ = 0;
   std::set<int> ranks_with_arrivals_;

@@ -11,10 +11,10 @@ namespace {
 
 constexpr int frame_tag = 2;
 constexpr int body_tag = 3;
-constexpr std::size_t stamp_bytes = sizeof(std::uint64_t);
-constexpr std::size_t frame_bytes = stamp_bytes + longest_whole_message;
+/// A transport completes a send up to this long by itself.
+constexpr std::size_t longest_prompt_frame = 4000;
 /// Four fragments, with their frames.
-constexpr std::size_t most_sends = 8;
+constexpr std::size_t most_sends_before_fragment = 6;
 
 }  // namespace
 
@@ -23,45 +23,48 @@ std::byte* RemoteStream::Room::with_size(std::size_t wanted) {
   return memory->data();
 }
 
-/// Tells this group's frames from those that an earlier one at the same address never received.
-std::uint64_t RemoteStream::mark_of(int rank) const {
-  return std::uint64_t{transport_.address(rank).use} << stamp_bits;
-}
-
-void RemoteStream::send(int tag, const std::uint64_t* stamp, const std::byte* data,
-                        std::size_t nbyte) {
+void RemoteStream::send(int queue, int tag, const Head* head, Bytes bytes) {
   Room room;
-  if (stamp != nullptr || may_time_out_) {
-    const std::size_t before = stamp != nullptr ? stamp_bytes : 0;
+  if (head != nullptr || !bytes.may_lend) {
+    const std::size_t before = head != nullptr ? sizeof *head : 0;
     room = std::exchange(spare_, {});
-    std::byte* const copy = room.with_size(before + nbyte);
-    if (stamp != nullptr) std::memcpy(copy, stamp, stamp_bytes);
-    std::copy_n(data, nbyte, copy + before);
-    data = copy;
-    nbyte += before;
+    std::byte* const copy = room.with_size(before + bytes.nbyte);
+    if (head != nullptr) std::memcpy(copy, head, before);
+    std::copy_n(bytes.data, bytes.nbyte, copy + before);
+    bytes = {copy, before + bytes.nbyte};
   }
-  sends_.push_back({transport_.start_send(peer_, tag, data, nbyte), std::move(room)});
+  boost::circular_buffer<Send>& sends = queues_[queue].sends;
+  if (sends.full()) sends.set_capacity(2 * sends.capacity() + 2);
+  sends.push_back({transport_.start_send(peer_, tag, bytes.data, bytes.nbyte), std::move(room)});
 }
 
-bool RemoteStream::put(Envelope envelope, const std::byte* data, std::size_t nbyte) {
-  if (sends_.capacity() == 0) sends_.set_capacity(most_sends);
-  if (sends_.reserve() < 2 && !is_clear(ticket() + 2 - most_sends)) return false;
-  const std::uint64_t stamp = envelope.packed() | mark_of(peer_);
-  const bool is_fragment = envelope.kind == Envelope::Kind::fragment;
-  send(frame_tag, &stamp, data, is_fragment ? 0 : nbyte);
-  if (is_fragment) send(body_tag, nullptr, data, nbyte);
-  return true;
+std::optional<Stream::Ticket> RemoteStream::put(Envelope envelope, Bytes bytes) {
+  const Head head{envelope.packed(), transport_.address(peer_).use};
+  if (envelope.kind != Envelope::Kind::fragment) {
+    const int queue = sizeof head + bytes.nbyte <= longest_prompt_frame ? prompt : patient;
+    send(queue, frame_tag, &head, bytes);
+    return all_of(queue);
+  }
+  const std::uint64_t nstarted = all_of(prompt).number;
+  if (!is_clear(
+          {nstarted - std::min<std::uint64_t>(nstarted, most_sends_before_fragment), prompt})) {
+    return std::nullopt;
+  }
+  send(prompt, frame_tag, &head, {nullptr, 0});
+  send(prompt, body_tag, nullptr, bytes);
+  return all_of(prompt);
 }
 
-bool RemoteStream::is_clear(std::uint64_t ticket) {
-  while (ncomplete_ < ticket) {
+bool RemoteStream::is_clear(Ticket ticket) {
+  auto& [sends, ncomplete] = queues_[ticket.queue];
+  while (ncomplete < ticket.number) {
     // Taken out first: if the test throws, the request is spent.
-    Send oldest = std::move(sends_.front());
-    sends_.pop_front();
-    ++ncomplete_;
+    Send oldest = std::move(sends.front());
+    sends.pop_front();
+    ++ncomplete;
     if (!transport_.test(oldest.request)) {
-      --ncomplete_;
-      sends_.push_front(std::move(oldest));
+      --ncomplete;
+      sends.push_front(std::move(oldest));
       return false;
     }
     if (oldest.room.nbyte > spare_.nbyte) spare_ = std::move(oldest.room);
@@ -76,48 +79,42 @@ bool RemoteStream::has_arrived() {
   return false;
 }
 
-bool RemoteStream::peek(Envelope& envelope) {
-  std::uint64_t stamp = 0;
-  do {
+bool RemoteStream::peek(Envelope& envelope, std::size_t) {
+  constexpr std::size_t frame_bytes = sizeof(Head) + longest_whole_message;
+  while (stage_ == Stage::idle || stage_ == Stage::awaiting_frame) {
     if (has_left_) return false;
+    std::byte* const frame = frame_.with_size(frame_bytes);
     try {
-      if (stage_ == Stage::idle) {
-        receive_ =
-            transport_.start_recv(peer_, frame_tag, frame_.with_size(frame_bytes), frame_bytes);
-        stage_ = Stage::awaiting_frame;
-      }
-      if (stage_ == Stage::awaiting_frame && !has_arrived()) return false;
-    } catch (const PeerHasLeft& departure) {
-      has_left_ = departure.what();
+      if (stage_ == Stage::idle)
+        receive_ = transport_.start_recv(peer_, frame_tag, frame, frame_bytes);
+      stage_ = Stage::awaiting_frame;
+      if (!has_arrived()) return false;
+    } catch (const PeerHasLeft&) {
+      has_left_ = true;
       return false;
     }
-    std::memcpy(&stamp, frame_.with_size(0), stamp_bytes);
-    stamp ^= mark_of(me_);
-  } while (stamp >> stamp_bits != 0);
-  if (stage_ == Stage::idle) stage_ = Stage::framed;
-  envelope = Envelope::unpack(stamp);
+    std::memcpy(&head_, frame, sizeof head_);
+    if (head_.use == transport_.address(me_).use) stage_ = Stage::framed;
+  }
+  envelope = Envelope::unpack(head_.envelope);
   return true;
 }
 
-bool RemoteStream::take(std::byte* to, std::size_t nbyte) {
-  Envelope envelope{};
-  peek(envelope);
-  if (envelope.kind != Envelope::Kind::fragment) {
-    std::copy_n(frame_.with_size(0) + stamp_bytes, nbyte, to);
+bool RemoteStream::take(Bytes to) {
+  if (Envelope::unpack(head_.envelope).kind != Envelope::Kind::fragment) {
+    std::copy_n(frame_.with_size(0) + sizeof head_, to.nbyte, to.data);
     stage_ = Stage::idle;
     return true;
   }
-  std::byte* const landing = may_time_out_ ? body_.with_size(nbyte) : to;
+  std::byte* const landing = to.may_lend ? to.data : body_.with_size(to.nbyte);
   if (stage_ == Stage::framed) {
-    receive_ = transport_.start_recv(peer_, body_tag, landing, nbyte);
+    receive_ = transport_.start_recv(peer_, body_tag, landing, to.nbyte);
     stage_ = Stage::awaiting_body;
   }
   if (!has_arrived()) return false;
-  if (landing != to) std::copy_n(landing, nbyte, to);
+  if (landing != to.data) std::copy_n(landing, to.nbyte, to.data);
   return true;
 }
-
-void RemoteStream::throw_departure() const { throw PeerHasLeft(has_left_.value_or("")); }
 
 // The transport may still use what a cancelled transfer names, unless that is a receive which no
 // message has met. Such memory is never freed.
@@ -129,10 +126,13 @@ bool RemoteStream::close(bool failed) noexcept {
   const Stage stage = std::exchange(stage_, Stage::idle);
   if (stage == Stage::awaiting_body) give_up(receive_, body_, true);
   if (stage == Stage::awaiting_frame) give_up(receive_, frame_, failed);
-  for (Send& send : sends_) give_up(send.request, send.room, true);
-  const bool was_quiet = stage != Stage::awaiting_body && sends_.empty();
-  sends_.clear();
-  return was_quiet;
+  bool was_idle = stage != Stage::awaiting_body;
+  for (Queue& queue : queues_) {
+    was_idle &= queue.sends.empty();
+    for (Send& send : queue.sends) give_up(send.request, send.room, true);
+    queue.sends.clear();
+  }
+  return was_idle;
 }
 
 }  // namespace sc::detail

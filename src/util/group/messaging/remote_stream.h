@@ -4,38 +4,29 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include <boost/circular_buffer.hpp>
 
 #include <util/group/channel/endpoint.h>
-#include <util/group/messaging/envelope.h>
+#include <util/group/messaging/stream.h>
 
 namespace sc::detail {
 
-/// Wire describes the calls. A piece is one frame: its envelope, then its bytes. Only a fragment's
-/// bytes travel apart, straight between the callers' buffers. Nothing is shared with another peer's
-/// stream, so a rank that is slow to receive holds up nobody else's messages.
-class RemoteStream {
+/// A piece is one frame: its envelope, then its bytes. Only a fragment's bytes travel apart,
+/// straight between the callers' buffers where those can be lent. Nothing is shared with another
+/// peer's stream, so a rank that is slow to receive holds up nobody else's messages.
+class RemoteStream final : public Stream {
  public:
-  static constexpr std::size_t fragment_bytes = 1 << 20;
+  RemoteStream(TransportView& transport, int peer, int me)
+      : Stream(1 << 20), transport_(transport), peer_(peer), me_(me) {}
 
-  /// A transport may be unable to recall a transfer. So if a call `may_time_out` while its peer
-  /// carries on, the callers' buffers are never handed to it.
-  RemoteStream(TransportView& transport, int peer, int me, bool may_time_out)
-      : transport_(transport), peer_(peer), me_(me), may_time_out_(may_time_out) {}
-
-  bool put(Envelope envelope, const std::byte* data, std::size_t nbyte);
-  std::uint64_t ticket() const { return ncomplete_ + sends_.size(); }
-  bool is_clear(std::uint64_t ticket);
-  bool peek(Envelope& envelope);
-  bool take(std::byte* to, std::size_t nbyte);
-
-  /// Whether it has ended without a fault, as a `peek` has found.
-  bool peer_has_left() const { return has_left_.has_value(); }
-  [[noreturn]] void throw_departure() const;
-  /// Cancels all that is under way. False if the peer may yet send more than a frame.
-  bool close(bool failed) noexcept;
+  std::optional<Ticket> put(Envelope envelope, Bytes bytes) override;
+  bool is_clear(Ticket ticket) override;
+  bool is_at_rest() override { return is_clear(all_of(prompt)) && is_clear(all_of(patient)); }
+  bool peek(Envelope& envelope, std::size_t nbyte) override;
+  bool take(Bytes to) override;
+  bool peer_has_left() const override { return has_left_; }
+  bool close(bool failed) noexcept override;
 
  private:
   /// Memory that grows, and is kept for the next piece.
@@ -48,24 +39,39 @@ class RemoteStream {
     Transport::Request request;
     Room room;
   };
+  /// Sends that complete in the order in which they were started.
+  struct Queue {
+    boost::circular_buffer<Send> sends;
+    std::uint64_t ncomplete = 0;
+  };
+  struct Head {
+    std::uint64_t envelope;
+    /// Of the receiver's address. It tells this group's frames from those that an earlier one there
+    /// never received.
+    std::uint64_t use;
+  };
   enum class Stage : std::uint8_t { idle, awaiting_frame, framed, awaiting_body };
+  /// A frame is patient if the transport may hold it until the peer reads the stream.
+  static constexpr int prompt = 0;
+  static constexpr int patient = 1;
 
-  void send(int tag, const std::uint64_t* stamp, const std::byte* data, std::size_t nbyte);
+  Ticket all_of(int queue) const {
+    return {queues_[queue].ncomplete + queues_[queue].sends.size(), queue};
+  }
+  void send(int queue, int tag, const Head* head, Bytes bytes);
   bool has_arrived();
-  std::uint64_t mark_of(int rank) const;
 
   TransportView& transport_;
   int peer_;
   int me_;
-  bool may_time_out_;
-  boost::circular_buffer<Send> sends_;
-  std::uint64_t ncomplete_ = 0;
+  Queue queues_[Ticket::nqueue];
   Room spare_;
   Stage stage_ = Stage::idle;
   Transport::Request receive_ = 0;
+  Head head_{};
   Room frame_;
   Room body_;
-  std::optional<std::string> has_left_;
+  bool has_left_ = false;
 };
 
 }  // namespace sc::detail

@@ -46,7 +46,10 @@ bool Family::help(bool stalled) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return false;
   bool advanced = false;
-  for (Member* member : members_) advanced |= member->help(stalled);
+  for (Member* member : members_) {
+    if (stalled || member->needs_help.load(std::memory_order_relaxed))
+      advanced |= member->help(stalled);
+  }
   return advanced;
 }
 

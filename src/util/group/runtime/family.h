@@ -25,6 +25,9 @@ class Family : public std::enable_shared_from_this<Family> {
     virtual bool help(bool stalled) noexcept = 0;
     virtual void end_with_root(const std::optional<std::string>& cause) noexcept = 0;
 
+    /// Whether it has non-blocking calls under way.
+    std::atomic<bool> needs_help = false;
+
    protected:
     ~Member() = default;
   };

@@ -38,7 +38,8 @@ void GroupCore::describe_parts(Call& call, const Division& division, UnevenLayou
   if (const auto fault = fault_in_operation(call)) refuse(*fault);
 }
 
-[[gnu::always_inline]] inline CollectiveModule& GroupCore::begin(const Call& call) {
+[[gnu::always_inline]] inline CollectiveModule& GroupCore::begin(const Call& call, bool blocks) {
+  lane_.lend_to_transport(blocks && supervisor_.timeout() == 0);
   if (logs_calls_) [[unlikely]]
     began_ = CallLog::Clock::now();
   return modules_->start(call, supervisor_.enter(CallRecord::of(call, Origin::user)));
@@ -59,7 +60,7 @@ void GroupCore::log(const Call& call) {
   try {
     if (!queue_.empty()) [[unlikely]]
       finish_queue();
-    CollectiveModule& module = begin(call);
+    CollectiveModule& module = begin(call, /*blocks=*/true);
     wait(nullptr, [&] { return module.advance(); }, [&] { return module.awaited(); });
   } catch (const TopologyError&) {
     throw;
@@ -103,7 +104,7 @@ bool GroupCore::advance_queue() {
   for (; !queue_.empty(); queue_.pop_front(), advanced = true) {
     QueuedCall& first = queue_.front();
     try {
-      if (serving_ == nullptr) serving_ = &begin(first.call);
+      if (serving_ == nullptr) serving_ = &begin(first.call, /*blocks=*/false);
       const Progress progress = serving_->advance();
       if (progress != Progress::done) return advanced || progress == Progress::advanced;
       if (logs_calls_) log(first.call);

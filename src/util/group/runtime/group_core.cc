@@ -13,6 +13,8 @@ bool MessageHandle::complete(bool waits, MessageInfo* info) const {
   detail::Request& request = *request_;
   if (request.core && !request.core->complete(request, waits)) return false;
   request.core = nullptr;
+  request.core_owner = nullptr;
+  request.group = nullptr;
   if (request.queued && request.queued->error) std::rethrow_exception(request.queued->error);
   if (!request.transfer || request.is_send) return true;
   const MessageInfo found = detail::GroupCore::outcome(*request.transfer, request.me);
@@ -28,7 +30,15 @@ Request::~Request() {
 
 MessageHandle GroupCore::issue(std::shared_ptr<Request> request) {
   request->me = me_;
-  if (!request->is_done()) request->core = shared_from_this();
+  if (!request->is_done()) {
+    request->core = this;
+    // A group that no Ref owns must not be deleted by this one.
+    if (owner_->managed() && owner_->nreference() > 0) {
+      request->group = owner_;
+    } else {
+      request->core_owner = shared_from_this();
+    }
+  }
   publish_business();
   if (is_busy_) family_->adopt();
   return MessageHandle(std::move(request));
@@ -45,7 +55,7 @@ bool GroupCore::complete(Request& request, bool waits) {
     return progress_of(request.is_done(), advanced);
   };
   const auto awaited = [&] {
-    return transfer != nullptr ? messages_.awaited(*transfer) : awaited_in_queue();
+    return transfer != nullptr ? transfer->heading.peer : awaited_in_queue();
   };
   try {
     if (waits) {
@@ -65,7 +75,7 @@ void GroupCore::drop(Request& request) noexcept {
   // Another thread may be in a call of the group, and must be out of it first.
   while (!occupancy_.enter()) std::this_thread::yield();
   if (!supervisor_.has_ended() && !request.is_done() &&
-      !(request.transfer && messages_.withdraw(*request.transfer))) {
+      !(request.transfer && PointToPoint::withdraw(*request.transfer))) {
     end("the handle of a non-blocking call was dropped before that call had ended");
   }
   publish_business();
@@ -76,6 +86,7 @@ void GroupCore::publish_business() {
   const bool is_busy = messages_.is_busy() || !queue_.empty();
   if (is_busy != is_busy_) family_->count_busy(is_busy ? 1 : -1);
   is_busy_ = is_busy;
+  needs_help.store(is_busy, std::memory_order_relaxed);
 }
 
 bool GroupCore::advance_own() {
@@ -87,7 +98,11 @@ bool GroupCore::advance_own() {
 
 bool GroupCore::advance_all_busy() {
   bool advanced = is_busy_ && advance_own();
-  advanced |= family_->nbusy() > static_cast<int>(is_busy_) && family_->help(/*stalled=*/false);
+  // Going through all the members takes longer than a short call does.
+  constexpr unsigned turns_between_help = 16;
+  if (family_->nbusy() > static_cast<int>(is_busy_) && ++nturn_ % turns_between_help == 0) {
+    advanced |= family_->help(/*stalled=*/false);
+  }
   return advanced;
 }
 

@@ -123,13 +123,13 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   void share_lanes(const NodeMemory& memory);
   void end_with_root(const std::optional<std::string>& cause) noexcept override;
   /// Forgets all that is under way, takes the callers' buffers back, and tells the node.
-  void end(const std::optional<std::string>& cause) noexcept;
+  void end(std::optional<std::string> cause) noexcept;
 
   void exchange_bytes(const void* mine, std::size_t nbyte, void* all) override;
   [[noreturn]] void refuse_collective(const std::string& name, const std::string& fault);
   void check_call(const Call& call);
   void describe_parts(Call& call, const Division& division, UnevenLayout& layout);
-  CollectiveModule& begin(const Call& call);
+  CollectiveModule& begin(const Call& call, bool blocks);
   void run(const Call& call);
   void log(const Call& call);
   bool advance_queue();
@@ -166,6 +166,9 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   /// Whether the family counts it as busy.
   bool is_busy_ = false;
   bool is_root_ = false;
+  unsigned nturn_ = 0;
+  /// Its MessageGrp.
+  RefCount* owner_ = nullptr;
   std::shared_ptr<Family> family_;
   TransportView transport_;
   ProcessGroup members_;

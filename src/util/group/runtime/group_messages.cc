@@ -55,7 +55,7 @@ void GroupCore::finish(Transfer& transfer, bool is_send) {
     return progress_of(transfer.done, advanced);
   };
   try {
-    wait(is_send ? "send" : "recv", attempt, [&] { return messages_.awaited(transfer); });
+    wait(is_send ? "send" : "recv", attempt, [&] { return transfer.heading.peer; });
   } catch (...) {
     fail_and_rethrow();
   }
@@ -74,12 +74,12 @@ MessageInfo GroupCore::transfer(const Message& message) {
   const Visit visit(*this);
   const Heading heading = heading_of(message, message.is_send ? "send" : "recv");
   if (message.is_send && messages_.send_at_once(heading, message.data)) return {};
-  Transfer transfer(heading, message.data);
+  Transfer transfer(heading, message.data, /*lendable=*/supervisor_.timeout() == 0);
   begin(transfer, message.is_send);
   try {
     if (!transfer.done) finish(transfer, message.is_send);
   } catch (...) {
-    messages_.withdraw(transfer);
+    PointToPoint::withdraw(transfer);
     throw;
   }
   return outcome(transfer, me_);
@@ -91,7 +91,7 @@ MessageHandle GroupCore::start(const Message& message, std::shared_ptr<void> kep
   if (message.is_send && messages_.send_at_once(heading, message.data)) return {};
   auto request = std::make_shared<Request>(std::move(kept));
   request->is_send = message.is_send;
-  begin(request->transfer.emplace(heading, message.data), message.is_send);
+  begin(request->transfer.emplace(heading, message.data, /*lendable=*/false), message.is_send);
   return issue(std::move(request));
 }
 

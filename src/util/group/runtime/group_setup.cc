@@ -80,9 +80,9 @@ GroupCore::GroupCore(std::shared_ptr<Family> family, TransportView transport, in
       family_(std::move(family)),
       transport_(std::move(transport)),
       supervisor_(me, nproc, options.timeout),
-      lane_(transport_, nproc, collective_tag, collective_lane, options.timeout > 0),
+      lane_(transport_, nproc, collective_tag, collective_lane),
       executor_(lane_, me),
-      messages_(transport_, me, nproc, options.timeout > 0),
+      messages_(transport_, me, nproc),
       control_(me, [me, nproc](const PatternRequest&) {
         return allgather_along(HypercubeAllgatherGMI(nproc, me));
       }) {}
@@ -206,16 +206,20 @@ int GroupCore::local_me() const {
 void GroupCore::open_components(MessageGrp& grp,
                                 const std::vector<Ref<CollectiveComponent>>& components,
                                 const MessageGrp* parent, const GroupCore* parents_core) {
+  owner_ = &grp;
   std::optional<ModuleStack::Parent> above;
   if (parent != nullptr) above.emplace(ModuleStack::Parent{*parent, *parents_core->modules_});
   modules_->open(components, grp, above ? &*above : nullptr, *this);
   family_->add(*this);
 }
 
-void GroupCore::end(const std::optional<std::string>& cause) noexcept {
+void GroupCore::end(std::optional<std::string> cause) noexcept {
   if (supervisor_.has_ended()) return;
+  if (!cause && (!queue_.empty() || messages_.is_engaged())) {
+    cause = "the group ended while a non-blocking call was under way";
+  }
   if (cause) family_->note_failure();
-  bool was_at_rest = !cause && queue_.empty();
+  bool was_at_rest = !cause;
   queue_.clear();
   serving_ = nullptr;
   if (!was_at_rest) lane_.abandon();

@@ -8,6 +8,7 @@
 
 #include <util/group/messaging/transfer.h>
 #include <util/group/runtime/uneven_layout.h>
+#include <util/ref/ref.h>
 
 namespace sc::detail {
 
@@ -33,7 +34,10 @@ struct Request {
   bool is_done() const { return transfer ? transfer->done : !queued || queued->done; }
 
   /// Null once the owner has seen that it is done, and so the group no longer knows of it.
-  std::shared_ptr<GroupCore> core;
+  GroupCore* core = nullptr;
+  /// Until then, it keeps the group open or, if no Ref owns that, keeps at least the core.
+  Ref<RefCount> group;
+  std::shared_ptr<GroupCore> core_owner;
   /// Whatever the call needs that its caller has let go of.
   std::shared_ptr<void> kept;
   // It is one or the other.
