@@ -138,6 +138,14 @@ inline Whereabouts locate(const void* address) {
 #endif
 }
 
+/// Whether all that a kernel has written before a release is there for copies and other devices
+/// too. AMD promises that only for fine-grained memory.
+#ifdef SCMSG_GPU_HIP
+inline constexpr bool release_covers_all_memory = false;
+#else
+inline constexpr bool release_covers_all_memory = true;
+#endif
+
 /// Whether the kernels of different processes take turns on the device, in slices of milliseconds.
 inline bool processes_take_turns([[maybe_unused]] int device) {
 #if defined(SCMSG_GPU_CUDA) && CUDART_VERSION >= 12030

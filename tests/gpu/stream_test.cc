@@ -39,6 +39,7 @@ class StreamTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(producer_sum_consumer_without_the_host);
   CPPUNIT_TEST(graph_replays_with_a_late_rank);
   CPPUNIT_TEST(a_root_does_not_overrun_a_late_rank);
+  CPPUNIT_TEST(a_non_blocking_call_does_not_wait_for_later_work);
   CPPUNIT_TEST(every_collective_on_a_stream);
   CPPUNIT_TEST(collectives_inside_a_kernel);
   CPPUNIT_TEST(put_get_signal_and_wait);
@@ -106,6 +107,27 @@ class StreamTest : public CppUnit::TestFixture {
       world.synchronize(stream.get());
       grp.sync();
       CPPUNIT_ASSERT(values.to_vector() == sent);
+    });
+  }
+
+  void a_non_blocking_call_does_not_wait_for_later_work() {
+    on_ranks({2}, on_gpu() + "timeout = 20", [](MessageGrp& grp) {
+      const Team world = gpu::world(grp);
+      const auto own_stream = make_stream();
+      const hipStream_t stream = grp.me() == 0 ? nullptr : own_stream.get();
+      Array<int> values(std::vector(3, 1), Allocator::device());
+      const MessageHandle first = grp.async().sum(values.data(), 1);
+      const MessageHandle second = grp.async().sum(values.data() + 1, 1);
+      // Thread ranks share the default stream, so all must have issued theirs.
+      if (grp.me() > 0) grp.raw_send(0, nullptr, 0);
+      for (int rank = 1; rank < grp.n() && grp.me() == 0; ++rank) grp.raw_recv(rank, nullptr, 0);
+      if (grp.me() > 0) second.wait();
+      world.sum(values.data() + 2, 1, stream);
+      first.wait();
+      second.wait();
+      world.synchronize(stream);
+      grp.sync();
+      CPPUNIT_ASSERT(values.to_vector() == std::vector(3, grp.n()));
     });
   }
 

@@ -1,4 +1,7 @@
 // Splitting, naming and destroying teams. Under a launcher, these need 4 ranks.
+#include <chrono>
+#include <thread>
+
 #include <gpu/gpu_checks.h>
 
 namespace sc::test {
@@ -31,6 +34,7 @@ class TeamTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(places_in_parent_and_world);
   CPPUNIT_TEST(teams_run_at_the_same_time);
   CPPUNIT_TEST(slots_are_reused_and_run_out);
+  CPPUNIT_TEST(a_team_never_takes_an_earlier_teams_packets);
   CPPUNIT_TEST(bad_splits_are_refused_on_all);
   CPPUNIT_TEST_SUITE_END();
 
@@ -104,6 +108,27 @@ class TeamTest : public CppUnit::TestFixture {
       if (high) CPPUNIT_ASSERT_EQUAL(0b1100, census.take(high));
       grp.sync();
     });
+  }
+
+  /// The lengths differ in the bits in which the teams' numbers do.
+  void a_team_never_takes_an_earlier_teams_packets() {
+    on_ranks({4}, "topology<GPUIPCTopology>: (heap = 1MiB work_space = 1MiB blocks = 4 teams = 1)",
+             [](MessageGrp& grp) {
+               Array<float> values(7000);
+               const auto stream = gpu::detail::make_stream();
+               for (const Count n : {3000, 2000, 6096, 2000}) {
+                 const auto own = static_cast<float>(n + grp.me());
+                 values.fill(own);
+                 grp.sync();
+                 if (const Team pair = gpu::world(grp).split({0, 1})) {
+                   if (grp.me() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+                   pair.sum(values.data(), n, stream.get());
+                   pair.synchronize(stream.get());
+                   CPPUNIT_ASSERT_EQUAL(static_cast<float>(2 * n + 1), float(values[1999]));
+                 }
+               }
+               grp.sync();
+             });
   }
 
   void bad_splits_are_refused_on_all() {

@@ -57,11 +57,12 @@ struct Job : Task {
 
   __device__ std::uint64_t stamp_after(std::uint64_t previous) const {
     using sc::detail::CallRecord;
+    constexpr std::uint64_t golden_ratio = CallRecord::golden_ratio;
     // A call on other blocks than its peer's cuts the data differently.
     const std::uint64_t particulars =
         team.nrefused << 44 ^ std::uint64_t(assignment.nshare) << 32 ^ plan.schedule.fingerprint;
-    const std::uint64_t hash =
-        CallRecord::of(call, CallRecord::Origin::user).mixed_into(previous + particulars * 0x1001);
+    const std::uint64_t hash = CallRecord::of(call, CallRecord::Origin::user)
+                                   .mixed_into((previous + particulars) * golden_ratio);
     return (hash & Stamp::hash_mask) | ((previous + 1) & Stamp::number_mask);
   }
 

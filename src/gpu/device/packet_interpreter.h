@@ -38,7 +38,12 @@ class WordPass {
  public:
   __device__ WordPass(const Job& job, std::uint64_t stamp, std::uint32_t block,
                       std::uint32_t offset, std::uint32_t nbyte)
-      : job_(job), stamp_(stamp), block_(block), offset_(offset), nbyte_(nbyte) {}
+      : job_(job),
+        stamp_(stamp),
+        flags_(stamp ^ stamp >> 32),
+        block_(block),
+        offset_(offset),
+        nbyte_(nbyte) {}
 
   template <class Arithmetic>
   __device__ bool run(const PacketProgram::End* ends, int nsource, int nsink,
@@ -57,6 +62,9 @@ class WordPass {
         }
       });
     }
+    // A barrier passes on all that this rank has written, and all that it has just heard of.
+    if (job_.call.collective == Collective::barrier && ends[nsource + nsink - 1].peer >= 0)
+      vendor::fence();
     SCMSG_ROLLED_LOOP
     for (int i = 0; i < nsink; ++i) write(ends[nsource + i], result);
     return true;
@@ -137,7 +145,7 @@ class WordPass {
       }
       for (int i = 0; i < batch; ++i) {
         const auto [low, high] = packets[i];
-        if ((missing >> i & 1) == 0 || (low >> 32 | (high & ~low_half)) != stamp_) continue;
+        if ((missing >> i & 1) == 0 || (low >> 32 | (high & ~low_half)) != flags_) continue;
         words[i] = (low & low_half) | high << 32;
         missing &= ~(1U << i);
       }
@@ -149,8 +157,8 @@ class WordPass {
   __device__ void write(const PacketProgram::End sink, std::uint64_t word) const {
     std::byte* const place = place_in(sink);
     if (sink.peer >= 0) {
-      vendor::store_pair(reinterpret_cast<std::uint64_t*>(place), (word & low_half) | stamp_ << 32,
-                         word >> 32 | (stamp_ & ~low_half));
+      vendor::store_pair(reinterpret_cast<std::uint64_t*>(place), (word & low_half) | flags_ << 32,
+                         word >> 32 | (flags_ & ~low_half));
     } else if (is_whole_word(place)) {
       *reinterpret_cast<std::uint64_t*>(place) = word;
     } else {
@@ -160,6 +168,8 @@ class WordPass {
 
   const Job& job_;
   std::uint64_t stamp_;
+  /// The words of a packet may arrive apart, so each half must be a hash by itself.
+  std::uint64_t flags_;
   std::uint32_t block_;
   std::uint32_t offset_;
   /// From the offset to the end of the block.
@@ -213,14 +223,10 @@ __device__ bool run_with_packets(const Job& job, Arithmetic arithmetic) {
   const std::uint64_t stamp = program.stamp;
   const auto own_offset = static_cast<std::uint32_t>(ByBlock::index() * packet_payload);
   const auto stride = static_cast<std::uint32_t>(ByBlock::count() * packet_payload);
-  const bool fences = job.call.collective == Collective::barrier && own_offset == 0;
   bool well = true;
   SCMSG_ROLLED_LOOP
   for (int i = 0; i < job.plan.schedule.npass && well; ++i) {
     const PacketProgram::Step step = program.steps[i];
-    if (fences && program.ends[step.first_end + step.nsource + step.nsink - 1].peer >= 0) {
-      vendor::fence();
-    }
     std::uint32_t block = 0;
     std::uint32_t nleft = step.nbyte;
     do {
@@ -235,7 +241,7 @@ __device__ bool run_with_packets(const Job& job, Arithmetic arithmetic) {
       ++block;
     } while (nleft > 0);
   }
-  if (fences) vendor::fence();
+  if (job.call.collective == Collective::barrier && own_offset == 0) vendor::fence();
   if (own_offset == 0) job.link(job.team.me).stamp = stamp;
   return !vendor::block_any(!well);
 }

@@ -10,6 +10,7 @@
 #include <gpu/host/kernel.h>
 #include <gpu/host/schedule_table.h>
 #include <util/group/channel/mailbox.h>
+#include <util/group/runtime/call_record.h>
 
 namespace sc::gpu::detail {
 namespace {
@@ -154,9 +155,9 @@ std::vector<std::byte> Context::prepare_slot(const TeamState& state, std::uint64
                         std::to_string(schedules.size()) + " bytes, but a team has room for " +
                         std::to_string(layout_.work_space - layout_.schedules));
   }
-  // The team's number is the stamp of a call 0, so no two teams' stamps run alike.
+  // A hash of the team's number is the stamp of a call 0, so no two teams' stamps run alike.
   Link link{};
-  link.stamp = link.announced[0] = team * (~Stamp::hash_mask + 1);
+  link.stamp = link.announced[0] = sc::detail::CallRecord{team, 0}.mixed_into(0) & Stamp::hash_mask;
   const std::vector<Link> links(std::size_t(state.n) * (state.nchannel + 1), link);
 
   const UsingDevice own(device_);

@@ -77,9 +77,13 @@ std::unique_ptr<CollectiveModule> GPUComponent::open(MessageGrp& grp, ComponentH
 std::unique_ptr<CollectiveModule> GPUComponent::open_derived(MessageGrp& grp, ComponentHost& host,
                                                              const MessageGrp&,
                                                              CollectiveModule* module) {
+  const auto* const parents = dynamic_cast<const gpu::detail::Module*>(module);
+  if (parents == nullptr) return open(grp, host);
   GPUOptions options = options_;
+  // Its siblings' kernels must fit on the device beside its own.
+  options.blocks = parents->nchannel().value_or(options.blocks);
   options.current_device = true;
-  const gpu::detail::UsingDevice same(static_cast<gpu::detail::Module*>(module)->device());
+  const gpu::detail::UsingDevice same(parents->device());
   return std::make_unique<gpu::detail::Module>(grp, host, options);
 }
 

@@ -16,11 +16,27 @@ constexpr std::size_t output = 1;
 constexpr std::size_t most_pinned_bytes_kept = 256 << 20;
 /// Staging this much takes about as long as the turns that a call on the device waits for.
 constexpr std::size_t least_bytes_despite_turns = 64 << 20;
+/// As a vote: the device can do the call, and it is a blocking one.
+constexpr int can_and_blocks = 2;
 constexpr std::chrono::milliseconds ask_runtime_after{5};
 
 }  // namespace
 
+void Module::foresee(const Call& call) {
+  const UsingDevice own(device_);
+  Event event = make_event();
+  check(hipEventRecord(event.get(), nullptr), "recording an event");
+  foreseen_.emplace_back(&call, std::move(event));
+}
+
 bool Module::start(const Call& call, std::uint64_t stamp) {
+  // Calls that a module above has taken are never started here.
+  while (!foreseen_.empty() && foreseen_.front().first != &call) foreseen_.pop_front();
+  was_foreseen_ = !foreseen_.empty();
+  if (was_foreseen_) {
+    producers_done_ = std::move(foreseen_.front().second);
+    foreseen_.pop_front();
+  }
   if (call.count == 0 && call.uneven == nullptr) return false;
   call_ = staged_ = call;
   stamp_ = stamp;
@@ -38,6 +54,7 @@ bool Module::start(const Call& call, std::uint64_t stamp) {
     on_a_device_[which] = residence != Residence::host;
     if (exists && residence != Residence::own_device) device_can_ = 0;
   }
+  if (device_can_ && !was_foreseen_) device_can_ = can_and_blocks;
   phase_ = Phase::voting;
   if (own_team_) {
     host_.schedules().start(
@@ -62,7 +79,8 @@ Module::Phase Module::start_next_phase() {
   switch (phase_) {
     case Phase::voting:
       // After the vote every rank's producers are on their way, so one rank can wait for them all.
-      if (device_can_) return leads_default_stream_ ? await_producers() : meet(Phase::meeting);
+      if (device_can_ == can_and_blocks && !leads_default_stream_) return meet(Phase::meeting);
+      if (device_can_) return await_producers();
       return has_device_buffer() ? await_producers() : run_on_host();
     case Phase::awaiting_producers:
       if (!device_can_) return stage_in(), Phase::staging_in;
@@ -87,7 +105,7 @@ Module::Phase Module::start_next_phase() {
 Module::Phase Module::await_producers() {
   // The default stream comes after all streams that were not made non-blocking.
   const UsingDevice own(device_);
-  check(hipEventRecord(producers_done_.get(), nullptr), "recording an event");
+  if (!was_foreseen_) check(hipEventRecord(producers_done_.get(), nullptr), "recording an event");
   return Phase::awaiting_producers;
 }
 
@@ -120,7 +138,8 @@ bool Module::kernel_has_finished() {
   if (nblock_left_ > 0 && std::chrono::steady_clock::now() - launched_ > ask_runtime_after) {
     static_cast<void>(is_complete(hipStreamQuery(stream_.get())));
   }
-  return nblock_left_ == 0;
+  return nblock_left_ == 0 &&
+         (vendor::release_covers_all_memory || is_complete(hipStreamQuery(stream_.get())));
 }
 
 /// The whole message is staged: cutting it would move elements to other blocks, and change the

@@ -4,8 +4,11 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <gpu/gpuipc.h>
 #include <gpu/host/residence.h>
@@ -25,9 +28,15 @@ class Module final : public CollectiveModule {
   ~Module() override;
 
   int device() const { return device_; }
+  /// The most blocks of a kernel, if it has teams.
+  std::optional<int> nchannel() const {
+    return world_ ? std::optional(world_->state.nchannel) : std::nullopt;
+  }
   /// Throws ProgrammingError if the devices cannot reach each other.
   std::shared_ptr<TeamRecord> world() const;
 
+  /// A non-blocking call comes after the work that was on its way as it was issued, and no later.
+  void foresee(const Call& call) override;
   bool start(const Call& call, std::uint64_t stamp) override;
   bool understands_all_calls() const override { return true; }
   Progress advance() override;
@@ -70,6 +79,8 @@ class Module final : public CollectiveModule {
   int device_;
   Stream stream_;
   Event producers_done_;
+  std::deque<std::pair<const Call*, Event>> foreseen_;
+  bool was_foreseen_ = false;
   /// Whether any process has several of the ranks.
   bool has_thread_ranks_ = false;
   /// Whether no lower rank has the same process and device, and so the same default stream.
@@ -87,7 +98,7 @@ class Module final : public CollectiveModule {
   std::uint64_t stamp_ = 0;
   std::array<Buffer, 2> buffers_{};
   std::array<bool, 2> on_a_device_{};
-  /// 1 if this rank, and after the vote every rank, can leave the call to its device.
+  /// Not 0 if this rank, and after the vote every rank, can leave the call to its device.
   int device_can_ = 0;
   /// The kernel's blocks that have not been seen to finish, and when it was started.
   int nblock_left_ = 0;

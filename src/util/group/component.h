@@ -30,6 +30,9 @@ class CollectiveModule {
   virtual bool start(const Call& call, std::uint64_t stamp) = 0;
   /// Only if so is it offered calls with `uneven` parts, and operations that do not commute.
   virtual bool understands_all_calls() const { return false; }
+  /// Called as a non-blocking call is issued, which may be long before it is offered to `start`, as
+  /// the same object.
+  virtual void foresee(const Call&) {}
   /// Called until it returns `done`.
   virtual Progress advance() = 0;
   /// The rank that a blocked call waits for, or -1 if that is not known.

@@ -45,6 +45,9 @@ class ModuleStack final : private ComponentHost {
       if ((is_plain || module.understands_all_calls()) && module.start(call, stamp)) return module;
     }
   }
+  void foresee(const Call& call) {
+    for (const Entry& entry : entries_) entry.module->foresee(call);
+  }
   void abandon() noexcept;
 
   /// Highest priority first.

@@ -25,7 +25,6 @@ struct CallRecord {
 
   /// Extends a running hash.
   constexpr std::uint64_t mixed_into(std::uint64_t hash) const {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     hash = (hash ^ hash >> 32 ^ count) * golden_ratio;
     return (hash ^ hash >> 32 ^ kind) * golden_ratio;
   }
@@ -34,6 +33,7 @@ struct CallRecord {
   std::string describe() const;
   friend bool operator==(const CallRecord&, const CallRecord&) = default;
 
+  static constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   static constexpr std::uint64_t size_mask = (1 << 18) - 1;
   std::uint64_t count;
   std::uint64_t kind;

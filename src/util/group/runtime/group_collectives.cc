@@ -92,6 +92,7 @@ MessageHandle GroupCore::start(const Call& call, const Division* division,
   division != nullptr ? describe_parts(queued.call, *division, queued.layout) : check_call(call);
   queue_.push_back(queued);
   try {
+    modules_->foresee(queued.call);
     advance_queue();
   } catch (...) {
     fail_and_rethrow();
