@@ -86,6 +86,7 @@ class Batch {
     write_inputs(repeat);
     if (device_) device_->to_device(0, ndouble_);
     grp_.sync();
+    grp_.sync();  // A rank may have fallen asleep in the first.
     const auto start = std::chrono::steady_clock::now();
     for (const Arguments& arguments : calls_) make_call(arguments);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

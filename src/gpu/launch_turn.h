@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <thread>
 
 namespace sc::gpu {
@@ -11,31 +12,44 @@ namespace sc::gpu {
 /// kernel that waits for a peer then holds up that peer's, for ever. So thread ranks that share a
 /// device hold one of these while they launch.
 ///
-/// It is waited for only briefly: a launch that takes longer has found its queue, and is waiting
-/// for room there, perhaps until this thread has launched.
+/// A launch that takes long has found its queue, and is waiting for room there, perhaps until
+/// another thread has launched. One thread then takes the turn over, and the others go on waiting
+/// for that.
 class LaunchTurn {
  public:
-  explicit LaunchTurn(int device) {
+  explicit LaunchTurn(int device) : turn_(turns[device % nturn]) {
     using Clock = std::chrono::steady_clock;
-    std::atomic_flag& turn = turns[device % nturn];
-    const Clock::time_point start = Clock::now();
-    while (turn.test(std::memory_order_relaxed) || turn.test_and_set(std::memory_order_acquire)) {
-      const Clock::duration waited = Clock::now() - start;
-      if (waited > std::chrono::milliseconds(5)) return;
-      if (waited > std::chrono::microseconds(200)) std::this_thread::yield();
+    std::uint64_t watched = 0;
+    Clock::time_point since;
+    while (true) {
+      std::uint64_t found = turn_.load(std::memory_order_relaxed);
+      const bool is_held = found % 2 == 1;
+      if (is_held && found != watched) {
+        watched = found;
+        since = Clock::now();
+      }
+      const Clock::duration waited = is_held ? Clock::now() - since : Clock::duration::max();
+      if (waited > std::chrono::milliseconds(2)) {
+        own_ = found + (is_held ? 2 : 1);
+        if (turn_.compare_exchange_strong(found, own_, std::memory_order_acquire)) return;
+      } else if (waited > std::chrono::microseconds(200)) {
+        std::this_thread::yield();
+      }
     }
-    held_ = &turn;
   }
   LaunchTurn(const LaunchTurn&) = delete;
   LaunchTurn& operator=(const LaunchTurn&) = delete;
-  ~LaunchTurn() {
-    if (held_ != nullptr) held_->clear(std::memory_order_release);
-  }
+  ~LaunchTurn() { turn_.compare_exchange_strong(own_, own_ + 1, std::memory_order_release); }
+
+  /// False once another thread has taken it over.
+  bool is_held() const { return turn_.load(std::memory_order_relaxed) == own_; }
 
  private:
   static constexpr int nturn = 64;
-  static inline std::atomic_flag turns[nturn];
-  std::atomic_flag* held_ = nullptr;
+  /// Odd while it is held, and different for each holder.
+  static inline std::atomic<std::uint64_t> turns[nturn];
+  std::atomic<std::uint64_t>& turn_;
+  std::uint64_t own_ = 0;
 };
 
 }  // namespace sc::gpu

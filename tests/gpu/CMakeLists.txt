@@ -10,7 +10,7 @@ endfunction()
 # The same tests for each `build`: stand_in, or the real platform, where they skip without a GPU.
 function(gpu_tests build)
   set(program $<TARGET_FILE:test_gpu_${build}>)
-  foreach(suite Array DeviceCollective DeviceFault Stream Team)
+  foreach(suite Array DeviceCollective DeviceFault Launch Stream Team)
     gpu_test(${build}.${suite} ${program} ${suite}Test)
   endforeach()
   set_tests_properties(gpu.${build}.Array PROPERTIES

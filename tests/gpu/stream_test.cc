@@ -1,7 +1,7 @@
 // Calls that are ordered on a stream, replayed from a graph, or made inside a kernel.
 #include <chrono>
-#include <cstdlib>
 #include <numeric>
+#include <optional>
 #include <thread>
 
 #include <gpu/gpu_checks.h>
@@ -45,6 +45,7 @@ class StreamTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(put_get_signal_and_wait);
   CPPUNIT_TEST_SUITE_END();
 
+ public:
   void producer_sum_consumer_without_the_host() {
     on_ranks({2, 4}, on_gpu(), [](MessageGrp& grp) {
       const Team world = gpu::world(grp);
@@ -87,16 +88,11 @@ class StreamTest : public CppUnit::TestFixture {
     });
   }
 
-  void a_root_does_not_overrun_a_late_rank() {
-    on_ranks({3}, on_gpu(), [](MessageGrp& grp) {
+  static void broadcast_past_a_late_rank(std::size_t ncall) {
+    on_ranks({3}, on_gpu(), [&](MessageGrp& grp) {
       const Team world = gpu::world(grp);
       const auto stream = make_stream();
-#ifdef SCMSG_GPU_STAND_IN
-      std::vector<long> sent(100);
-#else
-      // More than a device's queue holds. Processes wait a turn for every other one.
-      std::vector<long> sent(std::getenv("SCMSG_TEST_PROCESSES") != nullptr ? 100 : 3000);
-#endif
+      std::vector<long> sent(ncall);
       std::iota(sent.begin(), sent.end(), 1);
       Array<long> values(grp.me() == 0 ? sent : std::vector<long>(sent.size()),
                          Allocator::device());
@@ -109,6 +105,8 @@ class StreamTest : public CppUnit::TestFixture {
       CPPUNIT_ASSERT(values.to_vector() == sent);
     });
   }
+
+  void a_root_does_not_overrun_a_late_rank() { broadcast_past_a_late_rank(100); }
 
   void a_non_blocking_call_does_not_wait_for_later_work() {
     on_ranks({2}, on_gpu() + "timeout = 20", [](MessageGrp& grp) {
@@ -193,6 +191,26 @@ class StreamTest : public CppUnit::TestFixture {
   }
 };
 CPPUNIT_TEST_SUITE_REGISTRATION(StreamTest);
+
+class LaunchTest : public CppUnit::TestFixture {
+  CPPUNIT_TEST_SUITE(LaunchTest);
+  CPPUNIT_TEST(a_turn_passes_over_a_launch_that_waits);
+  CPPUNIT_TEST(more_calls_than_a_devices_queue_holds);
+  CPPUNIT_TEST_SUITE_END();
+
+  void a_turn_passes_over_a_launch_that_waits() {
+    std::optional<gpu::LaunchTurn> waiting(std::in_place, 0);
+    const gpu::LaunchTurn on_another_device(1);
+    CPPUNIT_ASSERT(waiting->is_held());
+    const gpu::LaunchTurn next(0);
+    CPPUNIT_ASSERT(next.is_held() && !waiting->is_held());
+    waiting.reset();
+    CPPUNIT_ASSERT(next.is_held());
+  }
+
+  void more_calls_than_a_devices_queue_holds() { StreamTest::broadcast_past_a_late_rank(1500); }
+};
+CPPUNIT_TEST_SUITE_REGISTRATION(LaunchTest);
 
 }  // namespace
 }  // namespace sc::test

@@ -45,6 +45,8 @@ inline constexpr LaneSizes point_to_point_lane{64 << 10, 256 << 10, 128 << 10};
 /// Line-aligned memory that is not initialised, so that pages never used are never resident.
 class RawMemory {
  public:
+  /// Has no `data`.
+  RawMemory() = default;
   explicit RawMemory(std::size_t nbyte)
       : data_(static_cast<std::byte*>(::operator new(line_bytes + nbyte, alignment))) {}
   std::byte* data() const { return data_.get() + line_bytes; }

@@ -19,8 +19,11 @@ constexpr std::size_t most_sends_before_fragment = 6;
 }  // namespace
 
 std::byte* RemoteStream::Room::with_size(std::size_t wanted) {
-  if (!memory || nbyte < wanted) memory.emplace(nbyte = wanted);
-  return memory->data();
+  if (nbyte < wanted) {
+    memory = RawMemory(wanted);
+    nbyte = wanted;
+  }
+  return memory.data();
 }
 
 void RemoteStream::send(int queue, int tag, const Head* head, Bytes bytes) {
@@ -121,7 +124,7 @@ bool RemoteStream::take(Bytes to) {
 bool RemoteStream::close(bool failed) noexcept {
   const auto give_up = [&](Transport::Request request, Room& room, bool may_be_in_use) {
     transport_.cancel(request);
-    if (room.memory && (may_be_in_use || !transport_.is_attached())) room.memory->abandon();
+    if (may_be_in_use || !transport_.is_attached()) room.memory.abandon();
   };
   const Stage stage = std::exchange(stage_, Stage::idle);
   if (stage == Stage::awaiting_body) give_up(receive_, body_, true);

@@ -32,7 +32,7 @@ class RemoteStream final : public Stream {
   /// Memory that grows, and is kept for the next piece.
   struct Room {
     std::byte* with_size(std::size_t wanted);
-    std::optional<RawMemory> memory;
+    RawMemory memory;
     std::size_t nbyte = 0;
   };
   struct Send {
