@@ -34,10 +34,11 @@ class Lane {
   void lend_to_transport(bool allowed) { remote_.lend(allowed); }
   int awaited() const { return awaits_remote_ ? remote_.awaited() : shared_->awaited(); }
 
-  /// Whether the next message from `peer` has begun to arrive. `nbyte` is a hint of its length.
-  [[gnu::always_inline]] bool head(int peer, std::size_t nbyte, std::uint64_t& stamp) {
+  /// Whether the next message from `peer` has begun to arrive. `nbyte` and `folds` are hints.
+  [[gnu::always_inline]] bool head(int peer, std::size_t nbyte, bool folds, std::uint64_t& stamp) {
     SharedChannel::Link* link = links_[peer];
-    return link ? local(shared_->head(*link, nbyte, stamp)) : remote(remote_.head(peer, stamp));
+    return link ? local(shared_->head(*link, nbyte, folds, stamp))
+                : remote(remote_.head(peer, stamp));
   }
   /// Finds its bytes. The channel may put them at `landing`, if that is not null.
   [[gnu::always_inline]] bool body(int peer, std::size_t nbyte, std::size_t piece, Region landing,

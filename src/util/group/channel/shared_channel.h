@@ -83,11 +83,14 @@ class SharedChannel {
     return link.known_consumed >= ncell;
   }
 
-  [[gnu::always_inline]] bool head(Link& link, std::size_t nbyte, std::uint64_t& stamp) {
+  /// A rank that `folds` polls the hot line for writing, which pays where both ranks send at once.
+  /// Where they take turns, it would only take the line from the one that is about to write.
+  [[gnu::always_inline]] bool head(Link& link, std::size_t nbyte, bool folds,
+                                   std::uint64_t& stamp) {
     std::uint64_t header = acquire(cell_in(link).header);
     if (!Header::has_tag(header, Header::tag(lap(link.cells_received), link.number_in))) {
       HotCell& hot = link.hot_in[link.next_hot_in];
-      if (nbyte <= sizeof hot.bytes) claim(&hot);
+      if (folds && nbyte <= sizeof hot.bytes) claim(&hot);
       header = acquire(hot.header);
       if (!Header::has_tag(header, Header::tag(true, link.number_in))) return blocked_on(link);
     }

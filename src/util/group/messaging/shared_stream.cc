@@ -61,7 +61,7 @@ bool SharedStream::is_clear(Ticket ticket) {
 bool SharedStream::peek(Envelope& envelope, std::size_t nbyte) {
   while (!gathered_envelope_) {
     std::uint64_t stamp = 0;
-    if (!channel_.head(link_, nbyte, stamp)) return false;
+    if (!channel_.head(link_, nbyte, /*folds=*/false, stamp)) return false;
     envelope = Envelope::unpack(stamp & ~trickles);
     if ((stamp & trickles) == 0) return true;
     const std::size_t length = std::min(cell_bytes, envelope.nbyte - gathered_.size());

@@ -104,7 +104,7 @@ template <PassShape Shape, bool Uneven>
   for (int i = 0; i < nsource; ++i) {
     if (!receives(i)) continue;
     std::uint64_t stamp = 0;
-    if (!lane_.head(sources[i].place.valid_rank(), nbyte, stamp)) return false;
+    if (!lane_.head(sources[i].place.valid_rank(), nbyte, nsource > 1, stamp)) return false;
     if (stamp != own_stamp) [[unlikely]] {
       throw_mismatch(sources[i].place.valid_rank(),
                      Uneven ? StampMismatch::Lengths({whole_bytes, stamp ^ stamp_}) : std::nullopt);
