@@ -54,6 +54,7 @@ class ComponentTest : public CppUnit::TestFixture {
   CPPUNIT_TEST(asked_once_a_process_and_once_a_group);
   CPPUNIT_TEST(an_obstacle_keeps_it_closed);
   CPPUNIT_TEST(one_ranks_exception_is_every_ranks);
+  CPPUNIT_TEST(an_exception_reaches_a_rank_in_recv);
   CPPUNIT_TEST(an_exception_of_all_ranks_keeps_its_type);
   CPPUNIT_TEST(host_components_stay_behind_the_devices);
   CPPUNIT_TEST(the_schedules_priority_can_be_set);
@@ -117,6 +118,16 @@ class ComponentTest : public CppUnit::TestFixture {
       contains(*messages.begin(), {"Probe cannot be opened: on rank 2, " + cause});
       CPPUNIT_ASSERT_EQUAL(probe->nopened.load(), probe->nclosed.load());
     }
+  }
+
+  void an_exception_reaches_a_rank_in_recv() {
+    const Ref<Probe> probe = new Probe;
+    probe->on_open = [](MessageGrp& grp) {
+      if (grp.me() == 0) throw std::domain_error("no licence");
+      grp.raw_recv(0, nullptr, 0);
+    };
+    fails<SystemException>([&] { run(new ThreadMessageGrp(2, with({probe})), [] {}); },
+                           {"cannot be opened: on rank 0, no licence"});
   }
 
   void an_exception_of_all_ranks_keeps_its_type() {

@@ -31,6 +31,7 @@ class ModuleStack final : private ComponentHost {
   /// derived. All ranks keep the same modules, or throw the same message.
   void open(const std::vector<Ref<CollectiveComponent>>& components, MessageGrp& grp,
             const Parent* parent, RollCall& roll_call);
+  bool is_opening() const { return poll_ != nullptr; }
   /// Inside a component's `open`, throws if that has thrown on a rank, which will never join.
   void before_collective() {
     if (poll_ != nullptr) [[unlikely]]

@@ -51,7 +51,14 @@ void GroupCore::finish(Transfer& transfer, bool is_send) {
     refuse("recv", me_, "this rank has sent nothing to itself, and would wait for ever");
   }
   const auto attempt = [&] {
+    // While a component opens, such a peer is at a ballot, and sends nothing until all have cast
+    // it.
+    const bool peer_votes = modules_->is_opening() && supervisor_.is_ahead(transfer.heading.peer);
     const bool advanced = !transfer.done && messages_.advance();
+    if (peer_votes && !advanced && transfer.is_posted) {
+      modules_->before_collective();
+      refuse("recv", me_, "the sender waits for this rank in a collective call");
+    }
     return progress_of(transfer.done, advanced);
   };
   try {

@@ -55,6 +55,11 @@ bool Supervisor::has_failed(int peer) const {
   return status != nullptr && status->state() >= RankStatus::State::failed;
 }
 
+bool Supervisor::is_ahead(int peer) const {
+  RankStatus* status = status_of(peer);
+  return status != nullptr && status->find(ncall_ + 1);
+}
+
 std::optional<std::string> Supervisor::disagreement_with(int rank, RankStatus& theirs) const {
   for (auto number = ncall_ - std::min(ncall_, RankStatus::ncall_kept) + 1; number <= ncall_;
        ++number) {

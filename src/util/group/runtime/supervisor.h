@@ -56,6 +56,8 @@ class Supervisor {
   bool has_departed(int peer) const;
   /// The same, but not for a peer that has left without a fault.
   bool has_failed(int peer) const;
+  /// Whether `peer` is known to have begun a collective call that this rank has not.
+  bool is_ahead(int peer) const;
   /// Throws if a rank of the node has made another call than this one.
   void check_agreement() const;
   /// Throws if the wait is known to be hopeless or has outlasted the timeout.
