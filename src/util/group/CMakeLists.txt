@@ -41,6 +41,7 @@ target_sources(scmsg PRIVATE
   runtime/group_split.cc
   runtime/message.cc
   runtime/node_memory.cc
+  runtime/replicas.cc
   runtime/supervisor.cc
   runtime/uneven_layout.cc
   schedule/compile.cc

@@ -4,7 +4,7 @@ target_compile_options(group_checks PRIVATE -O2)
 
 scmsg_test_program(test_group
   async_test.cc collective_test.cc derived_test.cc fault_test.cc huge_test.cc kernel_test.cc
-  proof_test.cc send_test.cc setup_test.cc stress_test.cc topology_test.cc uneven_test.cc)
+  proof_test.cc replica_test.cc send_test.cc setup_test.cc stress_test.cc topology_test.cc uneven_test.cc)
 scmsg_test_program(test_topologies
   circulant_test.cc graph_test.cc hierarchical_test.cc rankorder_test.cc)
 scmsg_test_program(test_group_memory memory_test.cc)
@@ -13,7 +13,7 @@ foreach(program test_group test_group_memory test_group_mpi test_topologies)
   target_link_libraries(${program} PRIVATE group_checks)
 endforeach()
 
-foreach(suite Async Collective Derived Fault Huge Kernel Proof Send Setup Stress Topology Uneven)
+foreach(suite Async Collective Derived Fault Huge Kernel Proof Replica Send Setup Stress Topology Uneven)
   scmsg_add_test(group.${suite} $<TARGET_FILE:test_group> ${suite}Test)
 endforeach()
 foreach(suite Circulant Graph Hierarchical RankOrder)
