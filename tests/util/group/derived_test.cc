@@ -127,6 +127,11 @@ class DerivedTest : public CppUnit::TestFixture {
       last = on_stack.clone();
     }
     fails<CommunicationError>([&] { last->sync(); }, {"has left"});
+    auto unmanaged = std::make_unique<ProcMessageGrp>();
+    unmanaged->unmanage();
+    last = unmanaged->clone();
+    unmanaged.reset();
+    fails<CommunicationError>([&] { last->sync(); }, {"has left"});
   }
 
   void a_message_that_was_never_received_goes_with_its_group() {

@@ -15,8 +15,7 @@ class DerivedGrp : public TransportlessGrp {
  public:
   DerivedGrp(MessageGrp& parent, Birthright birthright)
       : TransportlessGrp(options_for(parent, birthright.members)) {
-    // A group that no Ref owns must not be deleted by this one's.
-    root_ = parent.core_->is_root() && parent.nreference() > 0 ? Ref(&parent) : parent.root_;
+    root_ = parent.core_->is_root() && is_owned_by_refs(parent) ? Ref(&parent) : parent.root_;
     me_ = birthright.members.me();
     n_ = birthright.members.size();
     placement_ = birthright.placement;

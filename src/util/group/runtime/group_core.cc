@@ -32,15 +32,14 @@ MessageHandle GroupCore::issue(std::shared_ptr<Request> request) {
   request->me = me_;
   if (!request->is_done()) {
     request->core = this;
-    // A group that no Ref owns must not be deleted by this one.
-    if (owner_->managed() && owner_->nreference() > 0) {
+    if (is_owned_by_refs(*owner_)) {
       request->group = owner_;
     } else {
       request->core_owner = shared_from_this();
     }
   }
   publish_business();
-  if (is_busy_) family_->adopt();
+  if (is_busy()) family_->adopt();
   return MessageHandle(std::move(request));
 }
 
@@ -83,10 +82,9 @@ void GroupCore::drop(Request& request) noexcept {
 }
 
 void GroupCore::publish_business() {
-  const bool is_busy = messages_.is_busy() || !queue_.empty();
-  if (is_busy != is_busy_) family_->count_busy(is_busy ? 1 : -1);
-  is_busy_ = is_busy;
-  needs_help.store(is_busy, std::memory_order_relaxed);
+  const bool has_calls = messages_.is_busy() || !queue_.empty();
+  if (has_calls != is_busy()) family_->count_busy(has_calls ? 1 : -1);
+  needs_help.store(has_calls, std::memory_order_relaxed);
 }
 
 bool GroupCore::advance_own() {
@@ -97,10 +95,10 @@ bool GroupCore::advance_own() {
 }
 
 bool GroupCore::advance_all_busy() {
-  bool advanced = is_busy_ && advance_own();
+  bool advanced = is_busy() && advance_own();
   // Going through all the members takes longer than a short call does.
   constexpr unsigned turns_between_help = 16;
-  if (family_->nbusy() > static_cast<int>(is_busy_) && ++nturn_ % turns_between_help == 0) {
+  if (family_->nbusy() > static_cast<int>(is_busy()) && ++nturn_ % turns_between_help == 0) {
     advanced |= family_->help(/*stalled=*/false);
   }
   return advanced;
@@ -122,6 +120,12 @@ bool GroupCore::help(bool stalled) noexcept {
   return advanced;
 }
 
+bool GroupCore::attend_to_others() {
+  messages_.drain();
+  const bool advanced = family_->help(/*stalled=*/true);
+  return family_->help_strangers() || advanced;
+}
+
 void GroupCore::note_idle_poll(const char* activity, int awaited,
                                const std::function<bool()>& attempt) {
   advance_all();
@@ -129,9 +133,7 @@ void GroupCore::note_idle_poll(const char* activity, int awaited,
   const auto now = Backoff::Clock::now();
   if (now - helped_at_ < std::chrono::microseconds(20)) return;
   helped_at_ = now;
-  messages_.drain();
-  family_->help(/*stalled=*/true);
-  family_->help_strangers();
+  attend_to_others();
   transport_.progress();
   if (now - checked_at_ < std::chrono::milliseconds(50)) return;
   checked_at_ = now;

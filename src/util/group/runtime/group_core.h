@@ -21,6 +21,10 @@
 
 namespace sc::detail {
 
+/// Only then may the library hold a Ref to a group. It would delete one that no Ref owns, and could
+/// outlive one that is not managed.
+inline bool is_owned_by_refs(const RefCount& grp) { return grp.managed() && grp.nreference() > 0; }
+
 /// Which derived group a rank wants to be in.
 struct Wish {
   /// Negative for none.
@@ -145,7 +149,11 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   bool advance_own();
   bool advance_all() { return family_->nbusy() > 0 && advance_all_busy(); }
   bool advance_all_busy();
+  /// Whether the family counts it as busy.
+  bool is_busy() const { return needs_help.load(std::memory_order_relaxed); }
   void publish_business();
+  /// In a stall: relieves stuck senders and helps other groups. Returns whether any call got on.
+  bool attend_to_others();
   /// Does for a caller that polls what a stalled wait does. `attempt` says whether it has got on.
   void note_idle_poll(const char* activity, int awaited, const std::function<bool()>& attempt);
   /// Whether `rank` is known to be gone. For -1: whether a wait for any rank is hopeless, and then
@@ -163,8 +171,6 @@ class GroupCore final : public std::enable_shared_from_this<GroupCore>,
   int nproc_;
   int nspin_ = 0;
   bool logs_calls_;
-  /// Whether the family counts it as busy.
-  bool is_busy_ = false;
   bool is_root_ = false;
   unsigned nturn_ = 0;
   /// Its MessageGrp.

@@ -26,9 +26,7 @@ template <class Attempt, class Awaited>
     Supervisor::Wait stall{activity, peer, waited};
     const bool departed = waited >= ask_after_peer_after && (peer >= 0 || activity != nullptr) &&
                           has_departed(stall.peer);
-    messages_.drain();
-    bool advanced = family_->help(/*stalled=*/true);
-    advanced |= family_->help_strangers();
+    const bool advanced = attend_to_others();
     // Whatever happened while this rank rested must count before any verdict.
     progress = attempt();
     if (progress == Progress::done) return;
